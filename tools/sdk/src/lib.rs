@@ -1,0 +1,1 @@
+//! Write MPP tools in Rust.
