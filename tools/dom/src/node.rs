@@ -60,7 +60,7 @@ impl<'d> Node<'d> {
         let names = &self.document.other_names;
         names
             .binary_search_by_key(&self.id.index(), |(id, _)| id.index())
-            .map_or("", |at| &names[at].1)
+            .map_or("", |at| self.document.str(names[at].1))
     }
 
     /// Whether a person would not see this node, through its own markup or an ancestor's.
@@ -98,7 +98,7 @@ impl<'d> Node<'d> {
     #[inline]
     pub fn attr(self, name: &str) -> Option<&'d str> {
         let named = |each: &&Attribute| {
-            each.name.range().len() == name.len() && self.document.str(each.name) == name
+            each.name.len() == name.len() && self.document.bytes(each.name) == name.as_bytes()
         };
         self.attributes().iter().find(named).map(|each| self.document.str(each.value))
     }

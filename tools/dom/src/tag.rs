@@ -1,5 +1,7 @@
 //! The element names that readers care about, as an enum that is cheap to match.
 
+use html5ever::{LocalName, local_name};
+
 macro_rules! tags {
     ($($variant:ident $name:tt,)*) => {
         /// An HTML element's name. Inside SVG and MathML only the outer `svg` and `math` are named.
@@ -13,10 +15,28 @@ macro_rules! tags {
         }
 
         impl Tag {
-            pub(crate) fn from_name(name: &str) -> Self {
+            /// The tag with this lower-case name.
+            #[expect(non_upper_case_globals)]
+            pub(crate) fn from_name(name: &[u8]) -> Self {
+                // Byte patterns compile to a decision tree; string patterns, to a row of comparisons.
+                $(const $variant: &[u8] = $name.as_bytes();)*
                 match name {
-                    $($name => Self::$variant,)*
+                    $($variant => Self::$variant,)*
                     _ => Self::Other,
+                }
+            }
+
+            pub(crate) fn from_atom(atom: &LocalName) -> Self {
+                match *atom {
+                    $(local_name!($name) => Self::$variant,)*
+                    _ => Self::Other,
+                }
+            }
+
+            pub(crate) fn atom(self) -> LocalName {
+                match self {
+                    $(Self::$variant => local_name!($name),)*
+                    Self::None | Self::Other => local_name!(""),
                 }
             }
 
@@ -80,5 +100,14 @@ impl Tag {
     /// Whether browsers, by default, keep the element's spaces and line breaks.
     pub fn is_preformatted(self) -> bool {
         matches!(self, Self::Pre | Self::Listing | Self::Plaintext | Self::Xmp | Self::Textarea)
+    }
+
+    /// Whether the tree builder reopens the element when something else closes it.
+    pub(crate) fn is_formatting(self) -> bool {
+        use Tag::*;
+        matches!(
+            self,
+            A | B | Big | Code | Em | Font | I | Nobr | S | Small | Strike | Strong | Tt | U
+        )
     }
 }

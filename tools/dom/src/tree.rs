@@ -1,11 +1,10 @@
 //! The arena that holds a page's nodes, attributes and text.
 
+use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
-use html5ever::LocalName;
-
-use crate::{Node, Tag};
+use crate::{Event, Node, Tag};
 
 /// Names a node of one [`Document`]. Ids do not follow document order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,6 +12,11 @@ pub struct NodeId(NonZeroU32);
 
 impl NodeId {
     pub(crate) const ROOT: Self = Self(NonZeroU32::MIN);
+
+    #[inline]
+    fn at(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
 
     /// A number below [`Document::node_count`], for side tables.
     #[inline]
@@ -34,6 +38,11 @@ impl Span {
     }
 
     #[inline]
+    pub(crate) fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    #[inline]
     pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -51,6 +60,10 @@ pub(crate) enum Kind {
     Text,
     Html,
     Foreign,
+    /// A comment that opens a streamed region. None is left once parsing ends.
+    RegionStart,
+    /// A comment that closes one.
+    RegionEnd,
 }
 
 pub(crate) struct Record {
@@ -74,7 +87,7 @@ pub struct Document<'s> {
     pub(crate) records: Vec<Record>,
     pub(crate) attributes: Vec<Attribute>,
     /// The names of the `Tag::Other` elements, in order of id.
-    pub(crate) other_names: Vec<(NodeId, LocalName)>,
+    pub(crate) other_names: Vec<(NodeId, Span)>,
 }
 
 impl<'s> Document<'s> {
@@ -112,12 +125,27 @@ impl<'s> Document<'s> {
         self.records.len()
     }
 
+    /// Every node in the order it was made, which is quicker than walking the tree.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.records.len()).map(|index| self.node(NodeId::at(index)))
+    }
+
     #[inline]
     pub(crate) fn str(&self, span: Span) -> &str {
         let Range { start, end } = span.range();
         match start.checked_sub(self.source.len()) {
             None => &self.source[start..end],
             Some(start) => &self.made[start..end - self.source.len()],
+        }
+    }
+
+    /// As `str`, without the cost of checking for character boundaries.
+    #[inline]
+    pub(crate) fn bytes(&self, span: Span) -> &[u8] {
+        let Range { start, end } = span.range();
+        match start.checked_sub(self.source.len()) {
+            None => &self.source.as_bytes()[start..end],
+            Some(start) => &self.made.as_bytes()[start..end - self.source.len()],
         }
     }
 
@@ -130,7 +158,7 @@ impl<'s> Document<'s> {
 
     #[inline]
     pub(crate) fn create(&mut self, kind: Kind, tag: Tag, span: Span) -> NodeId {
-        let id = NodeId(NonZeroU32::MIN.saturating_add(self.records.len() as u32));
+        let id = NodeId::at(self.records.len());
         let (parent, first_child, next, previous) = (None, None, None, None);
         self.records.push(Record {
             parent,
@@ -189,6 +217,21 @@ impl<'s> Document<'s> {
         if let Some(follower) = next.or(self.records[parent].first_child) {
             self.records[follower].previous = previous;
         }
+    }
+}
+
+/// Shows the whole tree, hidden nodes too, with neighbouring runs of text joined.
+impl fmt::Debug for Document<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.root().walk().with_hidden().try_for_each(|event| match event {
+            Event::Open(node) => {
+                write!(f, "<{}", node.name())?;
+                node.attrs().try_for_each(|(name, value)| write!(f, " {name}={value:?}"))?;
+                f.write_str(">")
+            }
+            Event::Close(node) => write!(f, "</{}>", node.name()),
+            Event::Text(text) => f.write_str(&text.replace('<', "&lt;")),
+        })
     }
 }
 
