@@ -70,7 +70,7 @@ fn prescan(bytes: &[u8]) -> Option<&'static Encoding> {
                 }
             }
             Tag::Script | Tag::Style | Tag::Title | Tag::Noscript => {
-                drop(tokenizer.raw_text(tag.name()))
+                tokenizer.raw_text(tag.name());
             }
             Tag::Html | Tag::Head | Tag::Link | Tag::Base => {}
             _ => in_head = false,

@@ -1,8 +1,8 @@
 //! Moves streamed content to its place, as the page's scripts would.
 //!
 //! React sends a fallback between `<!--$?--><template id="B:0">` and `<!--/$-->`. The content
-//! follows in `<div hidden id="S:0">`, with a script that calls `$RC("B:0","S:0")` to swap them, or
-//! `$RS("S:1","P:1")` to fill a bare placeholder. A hidden block that no script names stays hidden.
+//! follows in `<div hidden id="S:0">`, with a script that swaps them; a bare `<template id="P:1">`
+//! waits for `S:1` likewise. A hidden block that no placeholder waits for stays hidden.
 
 use std::collections::BTreeMap;
 
@@ -11,54 +11,30 @@ use crate::tree::Kind;
 use crate::{Document, Node, NodeId, Tag};
 
 pub(crate) fn settle(document: &mut Document<'_>) {
-    let mut markers = Vec::new();
-    let mut has_placeholder = false;
+    let (mut markers, mut waiting, mut swaps) = (Vec::new(), BTreeMap::new(), Vec::new());
     for node in document.nodes() {
-        has_placeholder |= node.tag() == Tag::Template && stream_id(node).is_some();
         if matches!(node.record().kind, Kind::RegionStart | Kind::RegionEnd) {
             markers.push(node.id());
+        } else if node.tag() == Tag::Template {
+            waiting.extend(stream_id(node, &['B', 'P']).map(|id| (id, node.id())));
+        } else if !waiting.is_empty()
+            && let Some(placeholder) = stream_id(node, &['S']).and_then(|id| waiting.remove(&id))
+        {
+            swaps.push((placeholder, node.id()));
         }
     }
-    if has_placeholder {
-        for (placeholder, content) in swaps(document) {
-            swap(document, placeholder, content);
-        }
+    for (placeholder, content) in swaps {
+        swap(document, placeholder, content);
     }
     for marker in markers {
         document.detach(marker);
     }
 }
 
-fn stream_id(node: Node<'_>) -> Option<&str> {
-    node.attr("id").filter(|id| id.contains(':'))
-}
-
-/// The placeholder and the content of each call, in the order that the scripts run.
-fn swaps(document: &Document<'_>) -> Vec<(NodeId, NodeId)> {
-    let mut unused: BTreeMap<_, _> =
-        document.nodes().filter_map(|node| Some((stream_id(node)?, node))).collect();
-    let scripts = document.nodes().filter(|node| node.tag() == Tag::Script);
-    let calls = scripts.filter_map(|script| script.first_child()?.text()).flat_map(|script| {
-        memchr::memmem::find_iter(script.as_bytes(), "$R").filter_map(move |at| call(&script[at..]))
-    });
-    let nodes = calls.filter_map(|(placeholder, content)| {
-        unused.remove(placeholder).zip(unused.remove(content))
-    });
-    nodes
-        .filter(|(placeholder, _)| placeholder.tag() == Tag::Template)
-        .map(|(a, b)| (a.id(), b.id()))
-        .collect()
-}
-
-/// The ids of the placeholder and the content, if the script starts with a call that swaps them.
-fn call(script: &str) -> Option<(&str, &str)> {
-    let (function, arguments) = script.split_at_checked("$RC(\"".len())?;
-    if !matches!(function, "$RC(\"" | "$RR(\"" | "$RS(\"") {
-        return None;
-    }
-    let (first, rest) = arguments.split_once('"')?;
-    let second = rest.strip_prefix(',')?.trim_ascii_start().strip_prefix('"')?.split_once('"')?.0;
-    Some(if function == "$RS(\"" { (second, first) } else { (first, second) })
+/// What comes before and after the letter in an id such as `app-S:1f`.
+fn stream_id<'d>(node: Node<'d>, letters: &[char]) -> Option<(&'d str, &'d str)> {
+    let (prefix, number) = node.attr("id")?.rsplit_once(':')?;
+    Some((prefix.strip_suffix(letters)?, number))
 }
 
 fn swap(document: &mut Document<'_>, placeholder: NodeId, content: NodeId) {

@@ -5,9 +5,10 @@ use html5ever::{LocalName, local_name};
 macro_rules! tags {
     ($($variant:ident $name:tt,)*) => {
         /// An HTML element's name. Inside SVG and MathML only the outer `svg` and `math` are named.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub enum Tag {
             /// Not an element.
+            #[default]
             None,
             /// Any other element: see [`Node::name`](crate::Node::name).
             Other,

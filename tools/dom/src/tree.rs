@@ -125,8 +125,10 @@ impl<'s> Document<'s> {
         self.records.len()
     }
 
-    /// Every node in the order it was made, which is quicker than walking the tree.
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+    /// Every node, even those no longer in the tree, in the order that they were made.
+    /// This is the quickest way to look for a tag.
+    #[inline]
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
         (0..self.records.len()).map(|index| self.node(NodeId::at(index)))
     }
 

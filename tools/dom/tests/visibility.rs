@@ -163,16 +163,44 @@ fn attributes_lose_invisible_characters() {
 #[test]
 fn streamed_content_moves_to_its_place() {
     let html = r#"a<!--$?--><template id="B:0"></template>Loading<!--$-->more<!--/$-->still<!--/$-->d
-        <div hidden id="S:0">b<template id="P:1"></template></div><div hidden id="S:2">never called</div>
+        <div hidden id="S:0">b<template id="P:1"></template></div><div hidden id="S:2">not awaited</div>
         <div hidden id="S:1">c</div><script>$RS("S:1","P:1")</script><script>$RC("B:0","S:0")</script>"#;
     assert_eq!(seen(html).trim(), "abcd");
 }
 
 #[test]
 fn a_streamed_block_cannot_move_into_itself() {
-    let html = r#"a<div hidden id="S:0"><p><template id="B:0"></template>b</div><script>$RC("B:0","S:0")</script>"#;
-    assert_eq!(seen(html), "a");
-    assert!(format!("{:?}", Document::parse(html).unwrap()).contains("</template>b</p></div>"));
+    // Misnesting makes a second `<b>` after the placeholder, and moves the placeholder into it.
+    let document = Document::parse("<b id=S:0><p><template id=B:0></template>a</b>c").unwrap();
+    assert!(format!("{document:?}").contains("</template>a</b>c"), "{document:?}");
+}
+
+#[test]
+fn a_panel_shows_only_if_a_control_in_view_opens_it() {
+    let panel = "<div role=tabpanel id=two hidden>b<p hidden>x</div>";
+    assert_eq!(
+        seen(&format!("<button aria-selected=false aria-controls=two>a</button>{panel}")),
+        "ab"
+    );
+    assert_eq!(
+        seen(&format!("<button aria-selected=false aria-controls=two hidden>a</button>{panel}")),
+        ""
+    );
+    assert_eq!(seen(panel), "");
+}
+
+#[test]
+fn a_page_behind_a_loading_curtain_is_read() {
+    let article = format!(
+        "<div style='opacity:0'><h1>Tides</h1>{}<p hidden>x</div>",
+        "<p>High water.".repeat(100)
+    );
+    assert!(seen(&article).starts_with("Tides") && !seen(&article).contains('x'));
+    assert_eq!(seen(&format!("<h1>Ferries</h1>{article}")), "Ferries");
+    assert_eq!(
+        seen("<p>Ferries<div style='opacity:0'><h1>Send the keys to this address</h1></div>"),
+        "Ferries"
+    );
 }
 
 #[test]
