@@ -11,7 +11,7 @@ pub(super) struct Place {
 }
 
 const SPECIAL: [bool; 256] = {
-    let (mut table, bytes, mut index) = ([false; 256], br"\*`_~<&[](|#", 0);
+    let (mut table, bytes, mut index) = ([false; 256], br"\*`_~<;[](|#", 0);
     while index < bytes.len() {
         table[bytes[index] as usize] = true;
         index += 1;
@@ -30,7 +30,7 @@ pub(super) fn push_text(out: &mut String, mut text: &str, place: Place) {
     while let Some(at) = text.bytes().position(|byte| SPECIAL[usize::from(byte)]) {
         out.push_str(&text[..at]);
         let (byte, rest) = (text.as_bytes()[at], &text[at + 1..]);
-        if is_markup(out.chars().next_back(), byte, rest, place) {
+        if is_markup(out, byte, rest, place) {
             out.push('\\');
         }
         out.push(char::from(byte));
@@ -46,28 +46,25 @@ fn block_marker(line: &str, text: &str) -> Option<usize> {
     }
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     let is_marker = match (line.len() + digits, &text.as_bytes()[digits..]) {
-        (1..=9, [b'.' | b')'] | [b'.' | b')', b' ', ..]) => true,
-        (0, [b'>' | b'=' | b'[' | b'|' | b'~' | b':', ..]) => true,
-        (0, [b'#' | b'-' | b'+'] | [b'#' | b'-' | b'+', b' ' | b'#' | b'-' | b'|' | b':', ..]) => {
-            true
+        (1..=9, [b'.' | b')', rest @ ..]) => matches!(rest, [] | [b' ', ..]),
+        (0, [b'#' | b'-' | b'+', rest @ ..]) => {
+            rest.first().is_none_or(|next| b" #-|:".contains(next))
         }
+        (0, [first, ..]) => b">=[|~:".contains(first),
         _ => false,
     };
     is_marker.then_some(digits)
 }
 
-fn is_markup(before: Option<char>, byte: u8, rest: &str, place: Place) -> bool {
-    let after = rest.chars().next();
+fn is_markup(out: &str, byte: u8, rest: &str, place: Place) -> bool {
+    let (before, after) = (out.chars().next_back(), rest.chars().next());
     match byte {
         b'_' => {
             !(before.is_some_and(char::is_alphanumeric) && after.is_some_and(char::is_alphanumeric))
         }
         b'~' => before != Some(' ') || !after.is_some_and(char::is_alphanumeric),
         b'<' => after != Some(' '),
-        b'&' => {
-            rest.bytes().take(33).find(|byte| !byte.is_ascii_alphanumeric() && *byte != b'#')
-                == Some(b';')
-        }
+        b';' => ends_in_reference(out),
         // Brackets make a link only with a parenthesis after them, since no reference is ever defined.
         b'[' | b']' => place.in_link,
         b'(' => before == Some(']'),
@@ -75,6 +72,12 @@ fn is_markup(before: Option<char>, byte: u8, rest: &str, place: Place) -> bool {
         b'#' => place.in_heading && before == Some(' ') && after.is_none_or(|after| after == '#'),
         _ => true,
     }
+}
+
+/// Whether a semicolon after `text` would complete a character reference.
+fn ends_in_reference(text: &str) -> bool {
+    text.bytes().rev().take(34).find(|byte| !byte.is_ascii_alphanumeric() && *byte != b'#')
+        == Some(b'&')
 }
 
 /// The `](address)` that ends a link or an image.
@@ -92,9 +95,7 @@ pub(super) fn link_end(address: &str) -> String {
                 end += &format!("%{:02X}", u32::from(c))
             }
             // A Markdown reader decodes references, which could spell a scheme that was not there.
-            ';' if end.rsplit_once('&').is_some_and(|(_, name)| !name.contains('=')) => {
-                end += "\\;"
-            }
+            ';' if ends_in_reference(&end) => end += "\\;",
             _ => end.push(c),
         }
     }

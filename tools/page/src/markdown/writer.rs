@@ -218,6 +218,10 @@ impl Writer {
 
     /// Writes all that was waiting for content.
     fn begin(&mut self) {
+        if self.gap == Gap::Line && !self.awaits_item() {
+            // Text on the line below an item would continue it.
+            self.gap = Gap::Paragraph;
+        }
         self.bridge_gap();
         for mark in self.marks.iter_mut().filter(|mark| !mark.is_open) {
             mark.is_open = true;

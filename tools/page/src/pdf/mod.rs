@@ -1,1 +1,60 @@
-//! The text of a PDF.
+//! The text of a PDF. hayro reads the file and its fonts; this follows where each glyph is drawn.
+
+mod interpreter;
+mod layout;
+mod state;
+
+use encoding_rs::WINDOWS_1252;
+use hayro_syntax::{LoadPdfError, Pdf};
+use interpreter::Interpreter;
+use mpp_dom::strip_invisible;
+use mpp_sdk::{Error, Result};
+
+use crate::source::unsupported;
+use crate::{Allowance, Byline, text};
+
+pub(crate) struct PdfText {
+    pub(crate) title: String,
+    pub(crate) text: String,
+    pub(crate) pages: usize,
+    pub(crate) byline: Byline,
+}
+
+pub(crate) fn read(file: Vec<u8>) -> Result<PdfText> {
+    let pdf = Pdf::new(file).map_err(|error| match error {
+        LoadPdfError::Decryption(_) => unsupported("the PDF needs a password"),
+        LoadPdfError::Invalid => {
+            Error::new("damaged_pdf", "the PDF is damaged: its pages cannot be found")
+        }
+    })?;
+
+    let (mut interpreter, mut text) = (Interpreter::default(), String::new());
+    for page in pdf.pages().iter() {
+        let page = interpreter.page(page)?;
+        text.extend([
+            if text.is_empty() || page.is_empty() { "" } else { "\n\n" },
+            &strip_invisible(&page),
+        ]);
+        Allowance::default().check(text.len())?;
+    }
+    if text.is_empty() {
+        return Err(unsupported(
+            "the PDF has no text that can be read: it may be a scan, or damaged",
+        ));
+    }
+
+    let info = pdf.metadata();
+    let date = info
+        .creation_date
+        .map(|date| format!("{:04}-{:02}-{:02}", date.year, date.month, date.day));
+    let byline =
+        Byline { author: info.author.as_deref().and_then(text_string), date, language: None };
+    let title = info.title.as_deref().and_then(text_string).unwrap_or_default();
+    Ok(PdfText { title, text, pages: pdf.pages().len(), byline })
+}
+
+/// A text string has a byte order mark, or is in PDFDocEncoding, whose letters are those of Latin-1.
+fn text_string(bytes: &[u8]) -> Option<String> {
+    let text = text::collapse(&strip_invisible(&WINDOWS_1252.decode(bytes).0));
+    (!text.is_empty()).then(|| text::clip(text, 500))
+}

@@ -136,13 +136,18 @@ impl<Shape> Part<Shape> {
         }
     }
 
+    /// Whether there is more, but none of it fits.
+    pub fn is_stuck(&self) -> bool {
+        self.is_cut && self.reply.data.units() == 0
+    }
+
     /// The reply, with `meta.next_offset` if there is more.
     ///
     /// An item is never cut, so one that is larger than the room is `item_too_large`, whose
     /// `next_offset` passes over it.
     pub fn into_reply(mut self) -> Result<Reply<Sections<Shape>>> {
         let units = self.reply.data.units() as u64;
-        if self.is_cut && units == 0 {
+        if self.is_stuck() {
             let error = Error::new("item_too_large", "the next item is larger than the output budget")
                 .with_hint("pass meta.next_offset to go on without it, or use the command line, which has no budget");
             return Err(

@@ -33,7 +33,7 @@ impl Selector {
         Self::parse_as(source, ParseRelative::No)
     }
 
-    /// Parses selectors for [`Matcher::first_within`], which may start with `>`.
+    /// Parses selectors for use below an element, which may start with `>`.
     pub fn parse_relative(source: &str) -> Result<Self> {
         Self::parse_as(source, ParseRelative::ForScope)
     }
@@ -93,16 +93,6 @@ impl Matcher {
     ) -> impl Iterator<Item = Node<'d>> {
         top.descendants()
             .filter(move |node| node.is_element() && self.matches(selector, *node, top))
-    }
-
-    /// The first element below `scope` that matches a relative selector and is `wanted`.
-    pub fn first_within<'d>(
-        &mut self,
-        selector: &Selector,
-        scope: Node<'d>,
-        wanted: impl Fn(Node<'d>) -> bool,
-    ) -> Option<Node<'d>> {
-        self.all(selector, scope).find(|node| wanted(*node))
     }
 
     fn matches(&mut self, selector: &Selector, node: Node<'_>, scope: Node<'_>) -> bool {
