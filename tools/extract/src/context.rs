@@ -1,8 +1,8 @@
-//! What later rounds of trees also know: how the round before judged the rest of the page.
+//! What the second round of trees knows: how the first judged the rest of the page.
 
 use std::ops::Range;
 
-use crate::features::Page;
+use crate::features::{OWN_FEATURES, Page};
 use crate::forest::{Columns, SCORE_SCALE, level, magnitude, share};
 use crate::survey::{Survey, indices};
 
@@ -51,7 +51,9 @@ impl Expected {
 }
 
 impl Page {
-    pub fn add_context(&self, columns: &mut Columns, scores: &[i32]) {
+    /// Replaces all but the blocks' own features.
+    pub fn put_in_context(&self, columns: &mut Columns, scores: &[i32]) {
+        columns.truncate(OWN_FEATURES);
         let Survey { blocks, regions, .. } = &self.survey;
         let (count, expected) = (blocks.len(), Expected::new(&self.survey, scores));
         let (total, _) = expected.within(0..count);
@@ -60,9 +62,8 @@ impl Page {
             share(content, all)
         };
 
-        let own = columns.count();
         columns.add(|at| [level(32.0 + scores[at] as f32 * (5.0 / SCORE_SCALE))]);
-        [-2, -1, 1, 2].into_iter().for_each(|offset| columns.add_shifted(own, offset));
+        [-2, -1, 1, 2].into_iter().for_each(|offset| columns.add_shifted(OWN_FEATURES, offset));
 
         let (paths, path_count) = &self.paths;
         let mut alike = vec![(0, 0); *path_count];

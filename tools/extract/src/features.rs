@@ -7,7 +7,7 @@ use crate::hints::{Hints, WordSet};
 use crate::marks::{MARK_COUNT, Mark, Marks};
 use crate::survey::{Block, Survey, indices};
 use crate::tally::Tally;
-use crate::words::Table;
+use crate::words::{PROSE, Table};
 
 /// A weight for each word: above zero for words that go with content.
 pub type Lexicon = Table<4096>;
@@ -116,7 +116,7 @@ impl Page {
         let headline = self.headline.unwrap_or(0);
         let prose_before_headline: u32 =
             self.survey.tallies[..headline].iter().map(|tally| tally.prose).sum();
-        columns.add(|at| {
+        columns.add::<OWN_FEATURES>(|at| {
             let (block, own) = (&self.survey.blocks[at], &self.survey.tallies[at]);
             let words = &self.survey.words[indices(&block.opening)];
             let weight: i32 = words.iter().map(|&word| i32::from(lexicon.get(word))).sum();
@@ -347,6 +347,12 @@ impl Page {
             let blocks = self.survey.regions.iter().filter(|region| region.marks.has(mark));
             share(blocks.count() as u32, self.survey.blocks.len() as u32)
         };
+        let mut counts = [0; 3];
+        for block in &self.survey.blocks {
+            let words = self.survey.words[indices(&block.opening)].iter().take(3);
+            words.for_each(|&word| counts[TELLTALES.get(word) as usize] += 1);
+        }
+        let chatter = |kind: i8| share(4 * counts[kind as usize], self.survey.blocks.len() as u32);
         let row = [
             article,
             product,
@@ -359,11 +365,33 @@ impl Page {
             share(self.total.prose, self.total.size),
             marked(Mark::Product),
             marked(Mark::Thread),
+            chatter(FORUM),
+            chatter(SHOP),
         ];
         columns.add(|_| row);
     }
 }
 
+const FORUM: i8 = 1;
+const SHOP: i8 = 2;
+/// Words that give away the kind of page.
+static TELLTALES: Table<128> = {
+    let mut table = Table::EMPTY;
+    table.insert_all(
+        PROSE,
+        "posts joined messages forum forums thread threads topic topics member quote replies",
+        FORUM,
+    );
+    table.insert_all(
+        PROSE,
+        "cart bag shop sale price shipping returns stock size sort filter quantity",
+        SHOP,
+    );
+    table
+};
+
+/// How many of the first columns describe the block itself.
+pub const OWN_FEATURES: usize = 27;
 /// How many of the first columns are also given for the blocks before and after.
 const NEIGHBOURLY: usize = 7;
 

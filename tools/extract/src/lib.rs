@@ -34,6 +34,7 @@ pub mod tally;
 pub mod words;
 
 use features::Page;
+use model::Model;
 use mpp_dom::{Document, Node, NodeId, Tag, Walk};
 use survey::indices;
 pub use text::plain_text;
@@ -58,14 +59,13 @@ pub fn main_content<'d>(document: &'d Document<'d>, url: Option<&str>) -> Conten
             title: None,
         };
     }
-    let page = Page::of(document, url);
-    Content::from_scores(document, &page, &model::scores(&page))
+    Content::by_model(document, &Page::of(document, url), &model::BUILT_IN)
 }
 
 impl<'d> Content<'d> {
     #[doc(hidden)]
-    pub fn from_scores(document: &'d Document<'d>, page: &Page, scores: &[i32]) -> Self {
-        let mut blocks = choose::kept_blocks(document, page, scores);
+    pub fn by_model(document: &'d Document<'d>, page: &Page, model: &Model<'_>) -> Self {
+        let mut blocks = choose::kept_blocks(document, page, &model.scores(page));
         let headline =
             page.headline.filter(|&at| page.survey.blocks[at].tag == Tag::H1 && !blocks[at]);
         let title = headline.and_then(|at| {

@@ -2,13 +2,10 @@
 
 use crate::features::{Lexicon, Page};
 use crate::forest::Tree;
+use crate::words::{MARKUP, PROSE};
 
 /// The seed, the weight, and the words that have that weight.
-const WEIGHTS: &[(u32, i8, &str)] = &{
-    #[allow(unused_imports)]
-    use crate::words::{MARKUP, PROSE};
-    include!("../model/lexicon.txt")
-};
+const WEIGHTS: &[(u32, i8, &str)] = &include!("../model/lexicon.txt");
 
 static LEXICON: Lexicon = {
     let (mut lexicon, mut at) = (Lexicon::EMPTY, 0);
@@ -20,23 +17,30 @@ static LEXICON: Lexicon = {
     lexicon
 };
 
-static ROUNDS: &[&[Tree]] = &include!("../model/trees.txt");
+pub static BUILT_IN: Model<'static> = Model {
+    lexicon: &LEXICON,
+    first: &include!("../model/first.txt"),
+    second: &include!("../model/second.txt"),
+};
 
-/// Each block's score by the built-in model.
-pub fn scores(page: &Page) -> Vec<i32> {
-    scores_by(page, &LEXICON, ROUNDS)
+pub struct Model<'m> {
+    pub lexicon: &'m Lexicon,
+    /// Judges each block by what it is and where it stands.
+    pub first: &'m [Tree],
+    /// Corrects that by how the rest of the page was judged.
+    pub second: &'m [Tree],
 }
 
-/// Each block's score. Every round after the first also sees the scores of the one before.
-pub fn scores_by(page: &Page, lexicon: &Lexicon, rounds: &[impl AsRef<[Tree]>]) -> Vec<i32> {
-    let mut columns = page.features(lexicon);
-    let (fixed, mut scores) = (columns.count(), Vec::new());
-    for (round, trees) in rounds.iter().enumerate() {
-        if round > 0 {
-            columns.truncate(fixed);
-            page.add_context(&mut columns, &scores);
-        }
-        scores = columns.score(trees.as_ref());
+impl Model<'_> {
+    /// Each block's score.
+    pub fn scores(&self, page: &Page) -> Vec<i32> {
+        let mut columns = page.features(self.lexicon);
+        let mut scores = columns.score(self.first);
+        page.put_in_context(&mut columns, &scores);
+        scores
+            .iter_mut()
+            .zip(columns.score(self.second))
+            .for_each(|(score, correction)| *score += correction);
+        scores
     }
-    scores
 }

@@ -183,7 +183,13 @@ impl Survey {
         let mut walk = document.root().walk();
         while let Some(event) = walk.next() {
             match event {
-                Event::Open(node) => surveyor.open(node),
+                Event::Open(node) => {
+                    surveyor.open(node);
+                    // A list of choices or a drawing is never the text that a reader came for.
+                    if matches!(node.tag(), Tag::Select | Tag::Svg) {
+                        walk.skip_children();
+                    }
+                }
                 Event::Close(_) => surveyor.close(),
                 Event::Text(text) => surveyor.text(walk.node(), text),
             }
