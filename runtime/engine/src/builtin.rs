@@ -1,0 +1,35 @@
+//! The packages that live in the binary.
+
+use mpp_builtins::{ALL, Builtin};
+use mpp_core::{Code, Error, Result, Verified};
+
+/// The built-in that is on until the owner turns it off.
+pub(crate) const ON_BY_DEFAULT: &str = "ghost-browser";
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    ALL.iter().map(|builtin| builtin.name)
+}
+
+pub(crate) fn exists(name: &str) -> bool {
+    names().any(|builtin| builtin == name)
+}
+
+/// Verifies a built-in as any other package, and then trusts it by the digest that the build recorded.
+pub(crate) fn open(name: &str) -> Result<Verified> {
+    let Some(Builtin { bytes, digest, .. }) = ALL.iter().find(|builtin| builtin.name == name)
+    else {
+        return Err(Error::new(
+            Code::NOT_FOUND,
+            format!("this mpp has no built-in package named {name}"),
+        )
+        .with_hint("see those that it has with: mpp list --all"));
+    };
+    let package = Verified::new(*bytes)?;
+    if package.info().digest != digest.parse()? {
+        return Err(Error::new(
+            Code::BAD_SIGNATURE,
+            format!("the built-in {name} is not the one that was built"),
+        ));
+    }
+    Ok(package)
+}

@@ -1,0 +1,60 @@
+//! Keys and packages that a registry has withdrawn. A home never forgets one.
+
+use mpp_core::{Code, Digest, Error, PackageInfo, PublicKey, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{Home, Source};
+
+/// What a revocation is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Revoked {
+    /// Everything that this key signed.
+    Key(PublicKey),
+    /// The package with this digest.
+    Package(Digest),
+}
+
+/// A registry's word that something must no longer run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revocation {
+    /// The registry's local name. It has no say over what was installed from another.
+    pub registry: String,
+    /// The key or package.
+    pub what: Revoked,
+    /// The registry's reason.
+    pub reason: String,
+}
+
+impl Revocation {
+    pub(super) fn covers(&self, package: &PackageInfo, source: &Source) -> bool {
+        let from_another = matches!(source, Source::Registry(name) if *name != self.registry);
+        !from_another
+            && [Revoked::Key(package.key), Revoked::Package(package.digest)].contains(&self.what)
+    }
+
+    pub(super) fn error(&self, package: &PackageInfo) -> Error {
+        let Self { registry, what, reason } = self;
+        let what = if matches!(what, Revoked::Key(_)) { "the key that signed " } else { "" };
+        Error::new(
+            Code::REVOKED,
+            format!("the registry {registry} revoked {what}{package}: {reason}"),
+        )
+        .with_hint(format!("mpp update {}", package.name()))
+    }
+}
+
+impl Home {
+    /// Remembers revocations, which hold from the next call, in running servers too.
+    pub fn revoke(&self, revocations: &[Revocation]) -> Result<()> {
+        let known = self.load_trust()?.revoked;
+        if revocations.iter().all(|revocation| known.contains(revocation)) {
+            return Ok(());
+        }
+        self.edit_trust(|trust| {
+            trust.revoked.retain(|old| !revocations.contains(old));
+            trust.revoked.extend_from_slice(revocations);
+            Ok(())
+        })
+    }
+}

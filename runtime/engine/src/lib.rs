@@ -1,0 +1,53 @@
+//! Verifies signed tool packages and runs each call in a new sandbox.
+//!
+//! ```
+//! use mpp_runtime::{Call, Runtime};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> mpp_runtime::Result<()> {
+//! let runtime = Runtime::builder().build();
+//! let input = r#"{"html": "<title>Tides</title>", "extract": ["title"]}"#;
+//! let envelope = runtime.call(Call::new("ghost-browser/read", input)).await;
+//! assert_eq!(envelope.data::<serde_json::Value>()?["title"], "Tides");
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A [`Runtime`] has only what its [`Builder`] was handed: it reads no environment variable and no home
+//! folder unless asked. [`Builder::from_env`] gives the one that the `mpp` command uses.
+
+mod approval;
+mod audit;
+mod builder;
+mod builtin;
+mod call;
+mod catalog;
+mod database;
+pub mod files;
+mod home;
+mod host;
+mod install;
+mod invoke;
+mod kv;
+mod ledger;
+mod net;
+mod outcome;
+mod pack;
+mod runtime;
+mod sandbox;
+mod schema;
+
+pub use approval::{ApprovalRequest, Approver, Verdict};
+/// For implementing [`Approver`].
+pub use async_trait::async_trait;
+pub use audit::{AuditSink, CallRecord};
+pub use builder::Builder;
+pub use call::{Call, Progress};
+pub use catalog::Listing;
+pub use home::{Home, Revocation, Revoked, Source, TrustedKey};
+pub use install::{InstallOptions, Staged};
+/// Manifests, packages, keys and policy.
+pub use mpp_core as core;
+pub use mpp_core::{Code, Envelope, Error, PackageInfo, Policy, PublicKey, Result, Tool, Verified};
+pub use net::Proxies;
+pub use runtime::Runtime;

@@ -1,0 +1,96 @@
+//! What a guest's host calls can see and use.
+
+use std::sync::Arc;
+
+use mpp_core::{ByteSize, Grant};
+use tokio::time::Instant;
+use wasmtime::component::ResourceTable;
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
+
+use super::memory::Memory;
+use super::printed::Printed;
+use crate::Runtime;
+use crate::call::Options;
+use crate::catalog::Callable;
+use crate::ledger::Ledger;
+use crate::net::HttpGate;
+
+pub(super) const MAX_HANDLES: usize = 1024;
+const MAX_HEADERS: ByteSize = ByteSize::kb(64);
+const MAX_RANDOM: ByteSize = ByteSize::mb(1);
+
+/// One call's authority and accounts, shared with the requests that it has in flight.
+pub(crate) struct Context {
+    pub(crate) runtime: Runtime,
+    pub(crate) callable: Callable,
+    pub(crate) options: Options,
+    pub(crate) ledger: Arc<Ledger>,
+}
+
+impl Context {
+    pub(crate) fn new(
+        runtime: Runtime,
+        callable: Callable,
+        options: Options,
+        ledger: Arc<Ledger>,
+    ) -> Arc<Self> {
+        Arc::new(Self { runtime, callable, options, ledger })
+    }
+
+    pub(crate) fn grant(&self) -> &Arc<Grant> {
+        self.callable.grant()
+    }
+}
+
+/// The data of one store, which lasts for one call.
+pub(crate) struct Guest {
+    pub(crate) context: Arc<Context>,
+    pub(crate) table: ResourceTable,
+    pub(crate) deadline: Instant,
+    pub(super) memory: Memory,
+    /// Made on first use, which a pure computation never gets to.
+    wasi: Option<WasiCtx>,
+    http: WasiHttpCtx,
+    gate: HttpGate,
+}
+
+impl Guest {
+    pub(super) fn new(context: Arc<Context>) -> Self {
+        let limits = context.grant().limits();
+        let (mut table, mut http) = (ResourceTable::new(), WasiHttpCtx::new());
+        table.set_max_capacity(MAX_HANDLES);
+        http.set_field_size_limit(MAX_HEADERS.0);
+        Self {
+            table,
+            deadline: Instant::now() + limits.timeout.0,
+            memory: Memory::new(limits.memory),
+            wasi: None,
+            http,
+            gate: HttpGate(Arc::clone(&context)),
+            context,
+        }
+    }
+}
+
+impl WasiView for Guest {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        // No environment, arguments, input or folders: the builder starts with none.
+        let ctx = self.wasi.get_or_insert_with(|| {
+            let printed = Printed::new(self.context.grant().package().name().clone());
+            let mut wasi = WasiCtx::builder();
+            wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+            wasi.stdout(printed.clone())
+                .stderr(printed)
+                .max_random_size(MAX_RANDOM.0 as u64)
+                .build()
+        });
+        WasiCtxView { ctx, table: &mut self.table }
+    }
+}
+
+impl WasiHttpView for Guest {
+    fn http(&mut self) -> WasiHttpCtxView<'_> {
+        WasiHttpCtxView { hooks: &mut self.gate, table: &mut self.table, ctx: &mut self.http }
+    }
+}
