@@ -1,0 +1,1 @@
+//! Signed registry indexes, their clients, and publishing.

@@ -1,0 +1,47 @@
+//! The `mpp` command: a thin door on `mpp-runtime`'s public API.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod commands;
+mod project;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use mpp_runtime::{Code, Envelope, Error};
+
+use crate::commands::Command;
+
+/// Install, verify and run signed tools, each call in a new sandbox.
+#[derive(Parser)]
+#[command(name = "mpp", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        // Programs that call `run` get an envelope whatever went wrong.
+        if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|command| command == "run")
+        {
+            let rendered = error.to_string();
+            let cause =
+                rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            let _ = terminal::json(&Envelope::from(
+                Error::new(Code::USAGE, cause).with_hint("mpp run --help"),
+            ));
+        }
+        error.exit()
+    });
+    terminal::start_log();
+    match cli.command.execute() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::error(&error);
+            error.code.exit_status().into()
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Serves MPP tools over the Model Context Protocol.

@@ -1,0 +1,5 @@
+//! The `mpp` binary and the library, end to end, with real guests and servers on loopback.
+
+#![allow(clippy::unwrap_used, reason = "a failure in a helper is a failed test")]
+
+mod first_run;
