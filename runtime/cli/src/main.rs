@@ -8,15 +8,22 @@ mod project;
 mod terminal;
 
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use clap::Parser;
 use mpp_runtime::{Code, Envelope, Error};
 
 use crate::commands::Command;
 
+/// A hash of the sources that this binary was built from.
+pub(crate) const FINGERPRINT: &str = env!("MPP_FINGERPRINT");
+
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (build {FINGERPRINT})", env!("CARGO_PKG_VERSION")));
+
 /// Install, verify and run signed tools, each call in a new sandbox.
 #[derive(Parser)]
-#[command(name = "mpp", version)]
+#[command(name = "mpp", version = VERSION.as_str())]
 struct Cli {
     #[command(subcommand)]
     command: Command,
