@@ -46,9 +46,9 @@ impl Mpp {
         mpp
     }
 
-    /// The binary.
+    /// The binary, which cargo names when it runs the end-to-end tests.
     pub fn binary() -> PathBuf {
-        profile_dir().join("mpp")
+        std::env::var_os("CARGO_BIN_EXE_mpp").expect("run the tests with cargo").into()
     }
 
     /// The shared compile cache.
