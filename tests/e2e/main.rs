@@ -2,4 +2,5 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure in a helper is a failed test")]
 
+mod audit;
 mod first_run;

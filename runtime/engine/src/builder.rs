@@ -94,7 +94,7 @@ impl Builder {
         Self { approver: Arc::new(approver), ..self }
     }
 
-    /// Where the record of each call goes.
+    /// Where the record of each call goes, in place of the home's [`AuditLog`](crate::AuditLog).
     pub fn audit(self, sink: impl AuditSink + 'static) -> Self {
         Self { audit: Some(Arc::new(sink)), ..self }
     }
@@ -110,7 +110,10 @@ impl Builder {
     }
 
     /// The runtime. Files are read, and sandboxes set up, when first needed.
-    pub fn build(self) -> Runtime {
+    pub fn build(mut self) -> Runtime {
+        if let (None, Some(home)) = (&self.audit, &self.home) {
+            self.audit = Some(Arc::new(home.audit_log()));
+        }
         Runtime::new(self)
     }
 }

@@ -56,7 +56,9 @@ impl Trail<'_> {
             caller: options.caller.as_deref(),
         };
         let approver = options.approver.as_ref().unwrap_or(&shared.setup.approver);
-        approval::require(callable.grant().approval(), &**approver, request).await?;
+        approval::require(callable.grant().approval(), &**approver, request)
+            .await
+            .map_err(|error| self.ledger.note(None, error))?;
 
         let prepare =
             || shared.sandboxes.prepare(&loaded.admitted.package, options.progress.clone());

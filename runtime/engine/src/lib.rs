@@ -40,7 +40,7 @@ mod schema;
 pub use approval::{ApprovalRequest, Approver, Verdict};
 /// For implementing [`Approver`].
 pub use async_trait::async_trait;
-pub use audit::{AuditSink, CallRecord};
+pub use audit::{AuditEntry, AuditLog, AuditReport, AuditSink, CallRecord, CallSummary};
 pub use builder::Builder;
 pub use call::{Call, Progress};
 pub use catalog::Listing;

@@ -1,5 +1,7 @@
 //! One module a command, or a family of them.
 
+mod audit;
+mod completions;
 mod inspect;
 mod install;
 mod keygen;
@@ -37,6 +39,10 @@ pub(crate) enum Command {
     /// Manage a package's stored data
     #[command(subcommand)]
     Kv(kv::Kv),
+    /// Show the record of calls, or check that it is whole
+    Audit(audit::Audit),
+    /// Print a shell's completion script
+    Completions(completions::Completions),
     /// Make a signing key, and print its public half
     Keygen(keygen::Keygen),
     /// Build a project into a .mpp file
@@ -57,6 +63,8 @@ impl Command {
             Self::Trust(command) => command.execute(runtime()?.home()?),
             Self::Secret(command) => command.execute(&runtime()?),
             Self::Kv(command) => block_on(command.execute(&runtime()?)),
+            Self::Audit(command) => command.execute(runtime()?.home()?),
+            Self::Completions(command) => command.execute(),
             Self::Keygen(command) => command.execute(runtime()?.home()?),
             Self::Pack(command) => block_on(command.execute(&runtime()?)),
             Self::Sign(command) => command.execute(runtime()?.home()?),

@@ -19,6 +19,7 @@ pub(crate) use self::record::{Installed, Publisher, Record};
 pub use self::revocation::{Revocation, Revoked};
 pub use self::trust::TrustedKey;
 pub(crate) use self::trust::{Trust, refuse_example_key};
+use crate::AuditLog;
 use crate::files::{self, Readers, failed};
 
 /// The version of every JSON file in the home.
@@ -87,6 +88,11 @@ impl Home {
             *file = self.root.join(&*file);
         }
         Ok(policy)
+    }
+
+    /// The log of the calls made with this home.
+    pub fn audit_log(&self) -> AuditLog {
+        AuditLog::new(self.root.join("audit"))
     }
 
     /// Runs `edit` while no other process changes the home, and tells running runtimes to look again.
