@@ -3,4 +3,11 @@
 #![allow(clippy::unwrap_used, reason = "a failure in a helper is a failed test")]
 
 mod audit;
+mod builtins;
+mod cache;
 mod first_run;
+mod gate;
+mod hosted;
+mod install;
+mod rogue;
+mod servers;
