@@ -1,28 +1,18 @@
 //! The packages in the binary.
 
-use std::fs;
-
 use mpp_runtime::Runtime;
-use mpp_test_support::{Mpp, repository};
+use mpp_test_support::Mpp;
 
 use crate::hosted::builder;
 
-/// With `MPP_UPDATE_TOOLS=1`, it rewrites the files that differ.
 #[tokio::test]
 async fn each_tools_json_is_what_its_component_describes() {
-    let (runtime, mut stale) = (builder().build(), Vec::new());
+    let runtime = builder().build();
     for package in Runtime::builtins() {
         let package = package.unwrap();
         let described = runtime.describe(&package.component().unwrap()).await.unwrap();
-        if described != package.info().tools {
-            let path = repository().join(format!("tools/{}/tools.json", package.info().name()));
-            if std::env::var_os("MPP_UPDATE_TOOLS").is_some() {
-                fs::write(&path, serde_json::to_string_pretty(&described).unwrap() + "\n").unwrap();
-            }
-            stale.push(path);
-        }
+        assert_eq!(described, package.info().tools, "{}", package.info());
     }
-    assert!(stale.is_empty(), "run this test with MPP_UPDATE_TOOLS=1 to rewrite {stale:?}");
 }
 
 #[test]
