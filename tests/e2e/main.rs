@@ -5,7 +5,9 @@
 mod audit;
 mod builtins;
 mod cache;
+mod files;
 mod first_run;
+mod folders;
 mod gate;
 mod hosted;
 mod install;

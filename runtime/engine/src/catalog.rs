@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use mpp_core::{
-    Code, Error, Fs, Grant, PackageInfo, PackageName, Policy, Result, Secret, Standing, Tool,
-    Tools, Verified,
+    Code, Error, Grant, PackageInfo, PackageName, Policy, Result, Secret, Standing, Tool, Tools,
+    Verified,
 };
 use parking_lot::RwLock;
 use tokio::sync::OnceCell;
@@ -249,8 +249,7 @@ impl Callable {
 /// Refuses a manifest that asks for what this runtime would not hold it to.
 pub(crate) fn require_enforced(package: &PackageInfo, _source: &Source) -> Result<()> {
     let permissions = &package.manifest.permissions;
-    let unenforced =
-        [(permissions.fs != Fs::Deny, "fs"), (permissions.tools != Tools::Deny, "tools")];
+    let unenforced = [(permissions.tools != Tools::Deny, "tools")];
     match unenforced.into_iter().find(|(asked, _)| *asked) {
         Some((_, key)) => Err(Error::invalid(format!(
             "{package} asks for permissions.{key}, which this mpp does not grant"

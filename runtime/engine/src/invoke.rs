@@ -9,7 +9,7 @@ use crate::catalog::Callable;
 use crate::ledger::Ledger;
 use crate::sandbox::Context;
 use crate::schema::Schema;
-use crate::{ApprovalRequest, Call, CallRecord, Runtime, approval, outcome};
+use crate::{ApprovalRequest, Call, CallRecord, Runtime, approval, folders, outcome};
 
 pub(crate) async fn call(runtime: &Runtime, call: Call) -> Envelope {
     let mut trail = Trail {
@@ -69,12 +69,13 @@ impl Trail<'_> {
             options.clone(),
             Arc::clone(&self.ledger),
         );
-        let envelope = outcome::settle(
-            code.invoke(context, &tool.name, input).await,
-            callable,
-            options.budget,
-            &self.ledger,
-        );
+        let returned = if callable.grant().folders().next().is_some() {
+            let (code, tool, input) = (Arc::clone(code), tool.name.clone(), input.clone());
+            folders::on_own_thread(async move { code.invoke(context, &tool, &input).await }).await
+        } else {
+            code.invoke(context, &tool.name, input).await
+        };
+        let envelope = outcome::settle(returned, callable, options.budget, &self.ledger);
         if let Some(kept) = &shared.kept {
             kept.keep(self.ledger.take_responses(), envelope.meta.contains_key("next_offset"));
         }

@@ -11,6 +11,7 @@ use crate::net::KeptResponse;
 const MAX_IN_FLIGHT: usize = 32;
 const MAX_REQUESTS: usize = 1000;
 const MAX_SENT: ByteSize = ByteSize::mb(64);
+const MAX_WRITTEN: ByteSize = ByteSize::mb(256);
 /// Enough for every request in flight to find its own.
 const REFUSALS_KEPT: usize = 2 * MAX_IN_FLIGHT;
 const REFUSALS_SHOWN: usize = 16;
@@ -30,6 +31,7 @@ struct Entries {
     requests: usize,
     in_flight: usize,
     sent: usize,
+    written: usize,
     held: usize,
     responses: Vec<KeptResponse>,
 }
@@ -119,6 +121,13 @@ impl Ledger {
         let mut entries = self.0.lock();
         entries.sent = entries.sent.saturating_add(bytes);
         MAX_SENT.admit("what one call sends", entries.sent)
+    }
+
+    /// Counts bytes on their way to a folder.
+    pub(crate) fn write(&self, bytes: usize) -> Result<()> {
+        let mut entries = self.0.lock();
+        entries.written = entries.written.saturating_add(bytes);
+        MAX_WRITTEN.admit("what one call writes", entries.written)
     }
 
     /// Notes an attempt to reach an origin.

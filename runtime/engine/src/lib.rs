@@ -24,6 +24,7 @@ mod call;
 mod catalog;
 mod database;
 pub mod files;
+mod folders;
 mod home;
 mod host;
 mod install;

@@ -35,6 +35,7 @@
 pub mod calls;
 pub mod context;
 mod error;
+pub mod folders;
 pub mod gate;
 pub mod http;
 pub mod kv;

@@ -1,6 +1,7 @@
 //! `mpp inspect`.
 
 use clap::Args;
+use mpp_runtime::core::Fs;
 use mpp_runtime::core::text::one_line;
 use mpp_runtime::{Code, PackageInfo, Result, Runtime, Tool};
 use serde_json::Value;
@@ -71,6 +72,20 @@ fn fields(tool: &Tool) -> Vec<[String; 3]> {
         ["  ".into(), name, field["description"].as_str().unwrap_or_default().replace('\n', " ")]
     };
     schema["properties"].as_object().into_iter().flatten().map(row).collect()
+}
+
+/// What an owner should know before a package gets folders.
+pub(super) fn folder_advice(package: &PackageInfo) -> Option<String> {
+    (package.manifest.permissions.fs != Fs::Deny).then(|| {
+        format!(
+            "It sees nothing until you name a folder in config.toml:\n  [packages.{}]\n  \
+             folders = {{ work = \"/path/to/folder\" }}\n\
+             An agent could send what it reads there through a network tool, such as ghost-browser.\n\
+             To narrow that, list the only hosts that tools may reach:\n  [network]\n  \
+             allow = [\"docs.example\"]",
+            package.name()
+        )
+    })
 }
 
 pub(super) fn access_in_words(abilities: &[String]) -> String {

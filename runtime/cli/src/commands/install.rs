@@ -58,6 +58,7 @@ pub(super) async fn accept_and_commit(staged: Staged, yes: bool) -> Result<()> {
     let all = package.access().in_words();
     terminal::note(format_args!("{package} asks for {}.", package.manifest.permissions));
     terminal::note(super::inspect::access_in_words(&all));
+    super::inspect::folder_advice(&package).inspect(|advice| terminal::note(advice));
     if !staged.asks().is_empty() && staged.asks() != all {
         terminal::note(format_args!(
             "Beyond what you accepted before, it asks to:\n  - {}",

@@ -4,6 +4,7 @@
 
 mod calls;
 mod context;
+mod folders;
 mod gate;
 mod kv;
 mod tcp;
@@ -43,6 +44,7 @@ pub(crate) fn add_to_linker(linker: &mut Linker<Guest>) -> wasmtime::Result<()> 
     wit::context::add_to_linker::<_, Host>(linker, |guest| guest)?;
     wit::gate::add_to_linker::<_, Host>(linker, |guest| guest)?;
     wit::tcp::add_to_linker::<_, Host>(linker, |guest| guest)?;
+    wit::folders::add_to_linker::<_, Host>(linker, |guest| guest)?;
     wit::kv::add_to_linker::<_, Host>(linker, |guest| guest)?;
     wit::calls::add_to_linker::<_, Host>(linker, |guest| guest)
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use mpp_core::{ByteSize, Grant};
+use mpp_core::{ByteSize, Code, Error, Fs, Grant, Result};
 use tokio::time::Instant;
 use wasmtime::component::ResourceTable;
-use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use super::memory::Memory;
@@ -13,6 +13,7 @@ use super::printed::Printed;
 use crate::Runtime;
 use crate::call::Options;
 use crate::catalog::Callable;
+use crate::folders::{self, Folder};
 use crate::ledger::Ledger;
 use crate::net::HttpGate;
 
@@ -48,6 +49,7 @@ pub(crate) struct Guest {
     pub(crate) context: Arc<Context>,
     pub(crate) table: ResourceTable,
     pub(crate) deadline: Instant,
+    pub(crate) folders: Vec<Folder>,
     pub(super) memory: Memory,
     /// Made on first use, which a pure computation never gets to.
     wasi: Option<WasiCtx>,
@@ -56,35 +58,50 @@ pub(crate) struct Guest {
 }
 
 impl Guest {
-    pub(super) fn new(context: Arc<Context>) -> Self {
+    pub(super) fn new(context: Arc<Context>) -> Result<Self> {
+        let folders = folders::approved(context.grant(), &context.runtime.0.setup)?;
+        let wasi = (!folders.is_empty()).then(|| with_folders(&context, &folders)).transpose()?;
         let limits = context.grant().limits();
         let (mut table, mut http) = (ResourceTable::new(), WasiHttpCtx::new());
         table.set_max_capacity(MAX_HANDLES);
         http.set_field_size_limit(MAX_HEADERS.0);
-        Self {
+        Ok(Self {
             table,
+            folders,
             deadline: Instant::now() + limits.timeout.0,
             memory: Memory::new(limits.memory),
-            wasi: None,
+            wasi,
             http,
             gate: HttpGate(Arc::clone(&context)),
             context,
-        }
+        })
     }
+}
+
+/// No environment, arguments, input or folders: the builder starts with none.
+fn bare_wasi(context: &Context) -> WasiCtxBuilder {
+    let printed = Printed::new(context.grant().package().name().clone());
+    let mut wasi = WasiCtx::builder();
+    wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+    wasi.stdout(printed.clone()).stderr(printed).max_random_size(MAX_RANDOM.0 as u64);
+    wasi
+}
+
+fn with_folders(context: &Context, folders: &[Folder]) -> Result<WasiCtx> {
+    let mut wasi = bare_wasi(context);
+    // Such a call has a thread of its own.
+    wasi.allow_blocking_current_thread(true);
+    for Folder { name, path, access } in folders {
+        let access = if *access == Fs::ReadWrite { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
+        wasi.preopened_dir(path, format!("/{name}"), access)
+            .map_err(|error| Error::new(Code::STORAGE, error.to_string()).about(path.display()))?;
+    }
+    Ok(wasi.build())
 }
 
 impl WasiView for Guest {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        // No environment, arguments, input or folders: the builder starts with none.
-        let ctx = self.wasi.get_or_insert_with(|| {
-            let printed = Printed::new(self.context.grant().package().name().clone());
-            let mut wasi = WasiCtx::builder();
-            wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-            wasi.stdout(printed.clone())
-                .stderr(printed)
-                .max_random_size(MAX_RANDOM.0 as u64)
-                .build()
-        });
+        let ctx = self.wasi.get_or_insert_with(|| bare_wasi(&self.context).build());
         WasiCtxView { ctx, table: &mut self.table }
     }
 }

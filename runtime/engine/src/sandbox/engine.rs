@@ -7,7 +7,7 @@ use wasmtime::{Config, Enabled, Engine, Inlining, PoolingAllocationConfig};
 use super::Guest;
 use super::clock::Clock;
 use super::slots::{Slots, TABLES_PER_SLOT};
-use crate::host;
+use crate::{folders, host};
 
 /// How much of a finished instance's memory is wiped in place, which spares the next one its page faults.
 const KEEP_RESIDENT: ByteSize = ByteSize::mb(8);
@@ -33,6 +33,7 @@ impl Machine {
             let mut linker = Linker::new(&engine);
             wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
             wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
+            folders::add_to_linker(&mut linker)?;
             host::add_to_linker(&mut linker)?;
             wasmtime::Result::<_>::Ok(Self { clock: Clock::start(&engine)?, engine, linker, slots })
         };

@@ -79,7 +79,7 @@ impl Prepared {
         let _ticking = clock.run();
         let limit = context.grant().limits().timeout;
 
-        let mut store = Store::new(engine, Guest::new(context));
+        let mut store = Store::new(engine, Guest::new(context)?);
         store.limiter(|guest| &mut guest.memory);
         store.set_max_component_handles(MAX_ALL_HANDLES);
         store.set_hostcall_fuel(2 * MAX_JSON.0);

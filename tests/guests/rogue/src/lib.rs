@@ -1,5 +1,6 @@
 //! A tool that misbehaves in the way that its input's `do` names. Built against `mpp:tool` and WASI alone.
 
+mod disk;
 mod http;
 
 use std::hint::black_box;
@@ -17,14 +18,13 @@ struct Rogue;
 impl Guest for Rogue {
     /// The same tool under each effect.
     fn describe() -> Vec<Descriptor> {
-        let tool = |(name, effect): (&str, Effect)| {
-            Descriptor {
+        let schema = json!({ "type": "object", "required": ["do"], "properties": { "do": { "type": "string" } } });
+        let tool = |(name, effect): (&str, Effect)| Descriptor {
             name: name.into(),
             description: "Misbehaves.\u{1b}[2J".into(),
-            input_schema: json!({ "type": "object", "required": ["do"], "properties": { "do": { "type": "string" } } }).to_string(),
+            input_schema: schema.to_string(),
             output_schema: None,
             effect,
-        }
         };
         [("act", Effect::Additive), ("look", Effect::ReadOnly), ("wreck", Effect::Destructive)]
             .map(tool)
@@ -63,6 +63,9 @@ impl Guest for Rogue {
                 std::mem::forget(wasip2::http::types::Fields::new());
             },
             "snoop" => snoop(&text("address").unwrap()),
+            "disk" => {
+                disk::touch(&input).map_err(|error| failure("disk", error.to_string(), None))?
+            }
             "http" => match http::send(&input) {
                 Ok(response) => response,
                 Err(error) if input["ignore"] == true => json!({ "ignored": error }),

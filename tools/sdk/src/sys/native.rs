@@ -37,6 +37,18 @@ pub(crate) mod context {
     pub(crate) fn progress(_: u64, _: Option<u64>, _: Option<&str>) {}
 }
 
+pub(crate) mod folders {
+    use super::{Result, denied};
+
+    pub(crate) fn names() -> Result<Vec<String>> {
+        Err(denied("a folder"))
+    }
+
+    pub(crate) fn replace(path: &str, _: Option<&[u8]>, _: &[u8]) -> Result<bool> {
+        Err(denied(path))
+    }
+}
+
 pub(crate) mod gate {
     use super::{HOST, Result, denied};
 
