@@ -37,6 +37,7 @@ mod pack;
 mod runtime;
 mod sandbox;
 mod schema;
+mod ticket;
 
 pub use approval::{ApprovalRequest, Approver, Verdict};
 /// For implementing [`Approver`].
