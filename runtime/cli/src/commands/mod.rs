@@ -10,6 +10,7 @@ mod list;
 mod pack;
 mod run;
 mod secret;
+mod serve;
 mod trust;
 mod verify;
 
@@ -20,6 +21,8 @@ use mpp_runtime::{Builder, Code, Error, Result, Runtime};
 pub(crate) enum Command {
     /// Call a tool in a new sandbox, and print its envelope
     Run(run::Run),
+    /// Offer the installed tools to an agent over MCP
+    Serve(serve::Serve),
     /// Verify a package, show what it may do, and install it
     Install(install::Install),
     /// Remove a package
@@ -55,6 +58,7 @@ impl Command {
     pub(crate) fn execute(self) -> Result<()> {
         match self {
             Self::Run(command) => block_on(command.execute()),
+            Self::Serve(command) => command.execute(),
             Self::Install(command) => block_on(command.execute(&runtime()?)),
             Self::Uninstall(command) => block_on(command.execute(&runtime()?)),
             Self::List(command) => command.execute(&runtime()?),

@@ -1,0 +1,145 @@
+//! The protocol's methods, the same over every transport.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::handler::server::common::reject_cursor;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ErrorData, Implementation, InitializeRequestParams,
+    InitializeResult, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    SubscriptionFilter,
+};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{RoleServer, ServerHandler};
+use tokio_util::sync::CancellationToken;
+
+use crate::approval::{Asker, Seal};
+use crate::progress::Reporter;
+use crate::{Request, Secret, Server, render};
+
+/// How often to look for a change to the tools, for a client that wants to hear of one.
+const POLL: Duration = Duration::from_millis(500);
+
+pub(crate) enum Transport {
+    Stdio,
+}
+
+pub(crate) struct Handler {
+    server: Server,
+    transport: Transport,
+    seal: Arc<Seal>,
+    stopping: CancellationToken,
+}
+
+impl Handler {
+    pub(crate) fn new(
+        server: Server,
+        transport: Transport,
+        approval_key: &Secret,
+        stopping: CancellationToken,
+    ) -> Self {
+        let seal = Arc::new(Seal::new(approval_key, server.runtime.clone()));
+        Self { server, transport, seal, stopping }
+    }
+
+    /// Whether the server can send a request or notification that answers none of the client's.
+    fn has_session(&self) -> bool {
+        matches!(self.transport, Transport::Stdio)
+    }
+
+    /// Calls `announce` after each change to the tools, until it fails or the server stops.
+    async fn watch_tools<E, F: Future<Output = Result<(), E>>>(&self, announce: impl Fn() -> F) {
+        let mut known = self.server.tools.list();
+        while self.stopping.run_until_cancelled(tokio::time::sleep(POLL)).await.is_some() {
+            let now = self.server.tools.list();
+            let same = matches!((&known, &now), (Ok(known), Ok(now)) if Arc::ptr_eq(known, now));
+            if !same && now != known && announce().await.is_err() {
+                return;
+            }
+            known = now;
+        }
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("mpp", self.server.build.version))
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        let mut result = self.negotiate_initialize(&request)?;
+        if let Some(tools) = &mut result.capabilities.tools {
+            tools.list_changed = Some(self.has_session());
+        }
+        Ok(result)
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        self.watch_tools(|| context.peer.notify_tool_list_changed()).await;
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        asked: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        // rmcp narrows it to what `get_info` offers.
+        Some(asked.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let watch = async {
+            if context.accepted().tools_list_changed == Some(true) {
+                self.watch_tools(|| context.sink().notify_tool_list_changed()).await;
+            } else {
+                self.stopping.cancelled().await;
+            }
+        };
+        context.request_context().ct.run_until_cancelled(watch).await;
+        Ok(())
+    }
+
+    async fn list_tools(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        reject_cursor(request.as_ref())?;
+        match self.server.tools.list() {
+            Ok(tools) => Ok(ListToolsResult::with_all_items(tools.to_vec())),
+            Err(error) => Err(ErrorData::internal_error(render::failure(&error), None)),
+        }
+    }
+
+    async fn call_tool(
+        &self,
+        params: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let CallToolRequestParams { name, arguments, input_responses, request_state, .. } = params;
+        let caller = match &self.transport {
+            Transport::Stdio => "stdio".into(),
+        };
+        let answer = request_state.map(|state| (state, input_responses.unwrap_or_default()));
+        let request = Request {
+            runtime: self.server.runtime.clone(),
+            caller,
+            asker: Arc::new(Asker::new(&context, self.has_session(), &self.seal, answer)),
+            reporter: Reporter::new(&context),
+        };
+        let call = self.server.tools.call(&name, arguments.unwrap_or_default(), &request);
+        let call = async {
+            match &request.reporter {
+                Some(reporter) => reporter.during(call).await,
+                None => call.await,
+            }
+        };
+        let response = context.ct.run_until_cancelled(call).await;
+        response.unwrap_or_else(|| Err(ErrorData::internal_error("the call was cancelled", None)))
+    }
+}
