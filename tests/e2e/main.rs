@@ -13,3 +13,5 @@ mod hosted;
 mod install;
 mod rogue;
 mod servers;
+mod serve;
+mod serve_approval;

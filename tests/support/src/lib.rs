@@ -5,8 +5,10 @@
 
 mod authority;
 mod guests;
+pub mod mcp;
 mod mpp;
 mod proxy;
+mod running;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +18,7 @@ pub use authority::Authority;
 pub use guests::{guest, manifest};
 pub use mpp::{Mpp, Outcome};
 pub use proxy::Proxy;
+pub use running::{PATIENCE, Running, eventually};
 pub use site::{Body, Received, Reply, Site, reply, streamed};
 
 /// The root of the repository.
