@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::http::request::Parts;
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ErrorData, Implementation, InitializeRequestParams,
@@ -14,6 +15,8 @@ use rmcp::{RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
 
 use crate::approval::{Asker, Seal};
+use crate::http::Caller;
+use crate::metrics::Metrics;
 use crate::progress::Reporter;
 use crate::{Request, Secret, Server, render};
 
@@ -22,6 +25,7 @@ const POLL: Duration = Duration::from_millis(500);
 
 pub(crate) enum Transport {
     Stdio,
+    Http(Arc<Metrics>),
 }
 
 pub(crate) struct Handler {
@@ -45,6 +49,13 @@ impl Handler {
     /// Whether the server can send a request or notification that answers none of the client's.
     fn has_session(&self) -> bool {
         matches!(self.transport, Transport::Stdio)
+    }
+
+    fn caller(&self, context: &RequestContext<RoleServer>) -> Result<Arc<str>, ErrorData> {
+        let Transport::Http(_) = self.transport else { return Ok("stdio".into()) };
+        let caller = context.extensions.get::<Parts>().and_then(|head| head.extensions.get());
+        let caller = caller.map(|Caller(name)| Arc::clone(name));
+        caller.ok_or_else(|| ErrorData::internal_error("the request has no caller", None))
     }
 
     /// Calls `announce` after each change to the tools, until it fails or the server stops.
@@ -122,15 +133,16 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let CallToolRequestParams { name, arguments, input_responses, request_state, .. } = params;
-        let caller = match &self.transport {
-            Transport::Stdio => "stdio".into(),
-        };
         let answer = request_state.map(|state| (state, input_responses.unwrap_or_default()));
         let request = Request {
             runtime: self.server.runtime.clone(),
-            caller,
+            caller: self.caller(&context)?,
             asker: Arc::new(Asker::new(&context, self.has_session(), &self.seal, answer)),
             reporter: Reporter::new(&context),
+        };
+        let measurement = match &self.transport {
+            Transport::Stdio => None,
+            Transport::Http(metrics) => Some(metrics.begin_call(&name, &*self.server.tools)),
         };
         let call = self.server.tools.call(&name, arguments.unwrap_or_default(), &request);
         let call = async {
@@ -140,6 +152,11 @@ impl ServerHandler for Handler {
             }
         };
         let response = context.ct.run_until_cancelled(call).await;
-        response.unwrap_or_else(|| Err(ErrorData::internal_error("the call was cancelled", None)))
+        let response =
+            response.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
+        if let Some(measurement) = measurement {
+            measurement.end(&response);
+        }
+        response
     }
 }

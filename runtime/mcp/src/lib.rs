@@ -18,7 +18,9 @@
 
 mod approval;
 mod handler;
+mod http;
 mod installed;
+mod metrics;
 mod progress;
 mod render;
 mod request;
@@ -28,6 +30,7 @@ mod selection;
 mod server;
 mod stdio;
 
+pub use http::{HttpSettings, Listening, OAuth};
 pub use installed::Installed;
 pub use render::render;
 pub use request::{BUDGET, Request};

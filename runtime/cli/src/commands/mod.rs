@@ -22,7 +22,7 @@ pub(crate) enum Command {
     /// Call a tool in a new sandbox, and print its envelope
     Run(run::Run),
     /// Offer the installed tools to an agent over MCP
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Verify a package, show what it may do, and install it
     Install(install::Install),
     /// Remove a package
