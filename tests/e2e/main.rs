@@ -15,3 +15,6 @@ mod rogue;
 mod servers;
 mod serve;
 mod serve_approval;
+mod serve_http;
+mod serve_oauth;
+mod serve_peers;

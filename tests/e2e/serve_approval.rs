@@ -114,8 +114,9 @@ fn an_approval_is_sealed_and_bound_to_its_input_tool_and_package() {
     ] {
         answer(client, tool, input, state, "accept").fails("denied", "was for another");
     }
-    let unasked = answer(client, WRECK, &input, &Value::Null, "accept");
-    assert_eq!(unasked.0["resultType"], "input_required");
+    let yes = json!({ "approval": { "action": "accept" } });
+    let unasked = json!({ "name": WRECK, "arguments": input, "inputResponses": yes });
+    assert_eq!(client.ask("tools/call", unasked)["resultType"], "input_required");
 
     mpp.install("rogue", &manifest("rogue", "").replace("1.0.0", "1.0.1"));
     answer(client, WRECK, &input, &state, "accept").fails("denied", "was for another");

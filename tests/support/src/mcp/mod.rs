@@ -51,7 +51,7 @@ impl Profile {
     /// Connects to a server, or a proxy before one, with a bearer token.
     pub fn http(self, url: &str, token: &str) -> Client {
         let protocol = self.protocol;
-        self.connect(|inbox| Wire::Http(Endpoint::new(url, token, protocol, inbox)))
+        self.connect(|inbox| Wire::Http(Endpoint::new(url, token, protocol, inbox).into()))
     }
 
     /// Declares these capabilities, such as `{"elicitation": {}}`.
@@ -88,7 +88,7 @@ pub struct Client {
 
 enum Wire {
     Stdio(Pipes),
-    Http(Endpoint),
+    Http(Box<Endpoint>),
 }
 
 impl Client {
