@@ -16,3 +16,9 @@ pub struct Builtin {
 
 /// Every built-in, by name.
 pub static ALL: &[Builtin] = &include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
+
+/// The packages that embed QuickJS, if the build found no clang and wasi-libc to compile it with.
+pub static LEFT_OUT: &[&str] = &include!(concat!(env!("OUT_DIR"), "/left_out.rs"));
+
+/// The command that builds `mpp` with nothing left out.
+pub const BUILD_ALL: &str = env!("MPP_BUILD_ALL");

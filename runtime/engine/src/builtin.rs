@@ -1,6 +1,6 @@
 //! The packages that live in the binary.
 
-use mpp_builtins::{ALL, Builtin};
+use mpp_builtins::{ALL, BUILD_ALL, Builtin, LEFT_OUT};
 use mpp_core::{Code, Error, Result, Verified};
 
 /// The built-in that is on until the owner turns it off.
@@ -10,12 +10,18 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|builtin| builtin.name)
 }
 
+/// Whether the name is a built-in's, also if this build left it out.
 pub(crate) fn exists(name: &str) -> bool {
-    names().any(|builtin| builtin == name)
+    names().any(|builtin| builtin == name) || LEFT_OUT.contains(&name)
 }
 
 /// Verifies a built-in as any other package, and then trusts it by the digest that the build recorded.
 pub(crate) fn open(name: &str) -> Result<Verified> {
+    if LEFT_OUT.contains(&name) {
+        let cause = format!("this mpp was built without {name}, which needs clang and wasi-libc");
+        return Err(Error::new(Code::NOT_FOUND, cause)
+            .with_hint(format!("in MPP's source folder: {BUILD_ALL}")));
+    }
     let Some(Builtin { bytes, digest, .. }) = ALL.iter().find(|builtin| builtin.name == name)
     else {
         return Err(Error::new(

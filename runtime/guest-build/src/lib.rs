@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod c_toolchain;
+
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -9,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde::Deserialize;
+
+pub use crate::c_toolchain::CToolchain;
 
 const TARGET: &str = "wasm32-wasip2";
 
