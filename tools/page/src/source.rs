@@ -137,6 +137,7 @@ fn open_response<T>(
         Kind::Pdf => {
             let pdf = crate::pdf::read(response.body)?;
             meta.set("pages", pdf.pages);
+            meta.set("pages_without_text", pdf.pages_without_text);
             describe(pdf.byline, meta);
             read(Body::Text { title: &pdf.title, text: &pdf.text })
         }

@@ -1,5 +1,6 @@
 //! The text of a PDF. hayro reads the file and its fonts; this follows where each glyph is drawn.
 
+mod damage;
 mod interpreter;
 mod layout;
 mod state;
@@ -17,20 +18,26 @@ pub(crate) struct PdfText {
     pub(crate) title: String,
     pub(crate) text: String,
     pub(crate) pages: usize,
+    /// Blank, scanned or damaged ones.
+    pub(crate) pages_without_text: usize,
     pub(crate) byline: Byline,
 }
 
 pub(crate) fn read(file: Vec<u8>) -> Result<PdfText> {
+    let damaged = || Error::new("damaged_pdf", "the PDF is damaged: its pages cannot be found");
+    if damage::is_beyond_repair(&file) {
+        return Err(damaged());
+    }
     let pdf = Pdf::new(file).map_err(|error| match error {
         LoadPdfError::Decryption(_) => unsupported("the PDF needs a password"),
-        LoadPdfError::Invalid => {
-            Error::new("damaged_pdf", "the PDF is damaged: its pages cannot be found")
-        }
+        LoadPdfError::Invalid => damaged(),
     })?;
 
+    let mut pages_without_text = 0;
     let (mut interpreter, mut text) = (Interpreter::default(), String::new());
     for page in pdf.pages().iter() {
         let page = interpreter.page(page)?;
+        pages_without_text += usize::from(page.is_empty());
         text.extend([
             if text.is_empty() || page.is_empty() { "" } else { "\n\n" },
             &strip_invisible(&page),
@@ -50,7 +57,7 @@ pub(crate) fn read(file: Vec<u8>) -> Result<PdfText> {
     let byline =
         Byline { author: info.author.as_deref().and_then(text_string), date, language: None };
     let title = info.title.as_deref().and_then(text_string).unwrap_or_default();
-    Ok(PdfText { title, text, pages: pdf.pages().len(), byline })
+    Ok(PdfText { title, text, pages: pdf.pages().len(), pages_without_text, byline })
 }
 
 /// A text string has a byte order mark, or is in PDFDocEncoding, whose letters are those of Latin-1.

@@ -100,6 +100,20 @@ fn a_page_that_inflates_past_the_limit_is_refused() {
 }
 
 #[test]
+fn a_file_full_of_endless_objects_is_not_repaired() {
+    let whole = showing("(a) Tj");
+    for (object, count, is_read) in [
+        ("<</A(\\)", 60, false),
+        ("<</A(", 5, true),
+        ("<</Length 9>>stream\n", 60, false),
+        ("<</A(\\(<[ stream)>>endobj", 60, true),
+    ] {
+        let file = [&whole, format!("\n99 0 obj {object}").repeat(count).as_bytes()].concat();
+        assert_eq!(read_pdf(file).is_ok(), is_read, "{count} of {object}");
+    }
+}
+
+#[test]
 fn damage_gives_text_or_a_clear_error() {
     let whole = showing("[(Win) 20 (ter)] TJ ET q 2 0 0 2 0 0 cm /Form Do Q BT");
     let mut random = fastrand::Rng::with_seed(6);
