@@ -1,9 +1,11 @@
 //! The selectors that make sense on a page that is never drawn or scripted.
 
 use std::fmt;
+use std::hash::Hasher;
 
 use cssparser::{ParseError, ToCss};
 use precomputed_hash::PrecomputedHash;
+use rustc_hash::FxHasher;
 use selectors::parser::{
     NonTSPseudoClass, Parser, PseudoElement, SelectorImpl, SelectorParseErrorKind,
 };
@@ -77,10 +79,16 @@ impl ToCss for Name {
 }
 
 impl PrecomputedHash for Name {
-    /// Only ancestor filters use it, and there are none.
     fn precomputed_hash(&self) -> u32 {
-        0
+        hash(&self.0)
     }
+}
+
+/// A name's hash for the filter of open elements. It ignores case, as the names of tags do.
+pub(super) fn hash(name: &str) -> u32 {
+    let mut hasher = FxHasher::default();
+    name.bytes().for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
+    hasher.finish() as u32
 }
 
 /// A pseudo-class that an attribute decides, such as `:checked`.

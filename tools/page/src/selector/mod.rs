@@ -8,12 +8,13 @@ use cssparser::ParseErrorKind;
 use dialect::Dialect;
 use element::Element;
 pub use locator::Locator;
-use mpp_dom::Node;
+use mpp_dom::{Event, Node};
 use mpp_sdk::{Error, Result};
 use selectors::Element as _;
+use selectors::bloom::BloomFilter;
 use selectors::context::{MatchingForInvalidation, NeedsSelectorFlags, QuirksMode, SelectorCaches};
-use selectors::matching::{MatchingContext, MatchingMode, matches_selector_list};
-use selectors::parser::{ParseRelative, SelectorList, SelectorParseErrorKind};
+use selectors::matching::{MatchingContext, MatchingMode, matches_selector};
+use selectors::parser::{AncestorHashes, ParseRelative, SelectorList, SelectorParseErrorKind};
 
 use crate::text;
 
@@ -25,7 +26,11 @@ const SEARCHED_CHARACTERS: usize = 1000;
 
 /// A parsed list of CSS selectors.
 #[derive(Debug, Clone)]
-pub struct Selector(SelectorList<Dialect>);
+pub struct Selector {
+    list: SelectorList<Dialect>,
+    /// For each selector, names that an element's ancestors must have.
+    ancestors: Vec<AncestorHashes>,
+}
 
 impl Selector {
     /// Parses selectors for a whole page. A bad one is `invalid_input`, and the message names its position.
@@ -38,6 +43,15 @@ impl Selector {
         Self::parse_as(source, ParseRelative::ForScope)
     }
 
+    fn new(list: SelectorList<Dialect>) -> Self {
+        let ancestors = list
+            .slice()
+            .iter()
+            .map(|each| AncestorHashes::new(each, QuirksMode::NoQuirks))
+            .collect();
+        Self { list, ancestors }
+    }
+
     fn parse_as(source: &str, relative: ParseRelative) -> Result<Self> {
         if source.len() > MAX_BYTES {
             return Err(Error::invalid_input(format!(
@@ -46,7 +60,7 @@ impl Selector {
         }
         let parse =
             |source| SelectorList::parse(&Dialect, &mut cssparser::Parser::new(source), relative);
-        parse(source).map(Self).map_err(|error| {
+        parse(source).map(Self::new).map_err(|error| {
             // The parser keeps no position, so the fault is where the longest valid start ends.
             let ends = source.char_indices().map(|(at, _)| at).take(SEARCHED_CHARACTERS);
             let (valid, rest) = source
@@ -91,20 +105,51 @@ impl Matcher {
         selector: &Selector,
         top: Node<'d>,
     ) -> impl Iterator<Item = Node<'d>> {
-        top.descendants()
-            .filter(move |node| node.is_element() && self.matches(selector, *node, top))
+        // Over a whole page, knowing which names are open saves climbing from each candidate to the root.
+        let mut open = (!top.is_element()).then(|| Box::new(BloomFilter::new()));
+        top.walk().with_hidden().filter_map(move |event| match event {
+            Event::Open(node) if node != top => {
+                let is_match = self.matches(selector, node, top, open.as_deref());
+                open.iter_mut()
+                    .for_each(|open| name_hashes(node).for_each(|hash| open.insert_hash(hash)));
+                is_match.then_some(node)
+            }
+            Event::Close(node) => {
+                open.iter_mut()
+                    .for_each(|open| name_hashes(node).for_each(|hash| open.remove_hash(hash)));
+                None
+            }
+            _ => None,
+        })
     }
 
-    fn matches(&mut self, selector: &Selector, node: Node<'_>, scope: Node<'_>) -> bool {
+    fn matches(
+        &mut self,
+        selector: &Selector,
+        node: Node<'_>,
+        scope: Node<'_>,
+        open: Option<&BloomFilter>,
+    ) -> bool {
         let mut context = MatchingContext::new(
             MatchingMode::Normal,
-            None,
+            open,
             &mut self.0,
             QuirksMode::NoQuirks,
             NeedsSelectorFlags::No,
             MatchingForInvalidation::No,
         );
         context.scope_element = scope.is_element().then(|| Element(scope).opaque());
-        matches_selector_list(&selector.0, Element(node), &mut context)
+        let mut alternatives = selector.list.slice().iter().zip(&selector.ancestors);
+        alternatives.any(|(each, ancestors)| {
+            matches_selector(each, 0, Some(ancestors), Element(node), &mut context)
+        })
     }
+}
+
+fn name_hashes(element: Node<'_>) -> impl Iterator<Item = u32> {
+    [element.name()]
+        .into_iter()
+        .chain(element.attr("id"))
+        .chain(element.classes())
+        .map(dialect::hash)
 }

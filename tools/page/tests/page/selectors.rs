@@ -10,6 +10,7 @@ fn selectors_match_in_document_order() {
     for (source, wanted) in [
         ("#c, LI.y", "ac"),
         ("ul > li:nth-child(odd)", "ac"),
+        ("#u .y a, body #c > input, p a", "li"),
         ("li:not(.x) + li", "c"),
         ("li:has(> a[href$='.pdf' i])", "a"),
         (":is(:checked, :any-link)", "li"),
