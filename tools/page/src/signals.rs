@@ -11,8 +11,8 @@ const SHELL_TEXT: usize = 200;
 const WALL_TEXT: usize = 700;
 
 /// The ids of the elements that frameworks draw into, without their underscores.
-const MOUNT_IDS: [&str; 8] =
-    ["root", "app", "next", "nuxt", "gatsby", "svelte", "react-root", "app-root"];
+const MOUNT_IDS: [&str; 9] =
+    ["root", "app", "main", "next", "nuxt", "gatsby", "svelte", "react-root", "app-root"];
 
 /// Why a page seems to be an empty application shell or a login wall.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -20,7 +20,7 @@ const MOUNT_IDS: [&str; 8] =
 pub enum Signal {
     /// It has scripts, and nothing to read or only "Loading".
     ScriptsWithoutText,
-    /// It has scripts, little text, and an empty element of the kind that frameworks draw into.
+    /// It has little text, and an empty element of the kind that frameworks draw into.
     EmptyMountPoint,
     /// It has little text, and asks for JavaScript.
     AsksForJavascript,
@@ -59,7 +59,7 @@ impl Page<'_> {
             (Signal::ScriptsWithoutText, is_scripted && is_waiting),
             (
                 Signal::EmptyMountPoint,
-                is_scripted && self.document().root().descendants().any(is_empty_mount_point),
+                is_bare && self.document().root().descendants().any(is_empty_mount_point),
             ),
             (
                 Signal::AsksForJavascript,

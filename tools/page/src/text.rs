@@ -1,5 +1,7 @@
 //! Short runs of text, such as titles and labels.
 
+use std::iter::successors;
+
 use mpp_dom::{Event, Node, Tag, Walk};
 
 /// The most bytes of a label.
@@ -38,6 +40,7 @@ impl Line {
     pub fn add(&mut self, event: Event<'_>) {
         match event {
             Event::Text(text) => self.push(text),
+            Event::Open(node) if starts_new_word(node) => self.space = true,
             Event::Open(node) | Event::Close(node) => {
                 self.space |= node.tag().is_block() || node.tag() == Tag::Br
             }
@@ -48,6 +51,26 @@ impl Line {
     pub fn finish(self) -> String {
         self.text
     }
+}
+
+/// Whether `node` touches the element before it only because a style sheet sets them apart, as in
+/// `<span>Rope</span><span class=stock>Sold out</span>`.
+pub(crate) fn starts_new_word(node: Node<'_>) -> bool {
+    let is_box = |node: &Node<'_>| matches!(node.tag(), Tag::Span | Tag::A);
+    let Some(previous) = Some(node).filter(is_box).and_then(Node::previous_sibling).filter(is_box)
+    else {
+        return false;
+    };
+    let edge = |from, inwards: fn(_) -> _| {
+        successors(Some(from), |node| inwards(*node)).take(4).find_map(Node::text)
+    };
+    let before = edge(previous, Node::last_child).and_then(|text| text.chars().next_back());
+    let after = edge(node, Node::first_child).and_then(|text| text.chars().next());
+    let is_seam = |(before, after): (char, char)| {
+        (before.is_lowercase() && after.is_uppercase())
+            || (before.is_alphanumeric() && "$€£+".contains(after))
+    };
+    before.zip(after).is_some_and(is_seam) && node.attr("class").is_some()
 }
 
 /// `text` on one line, with single spaces.

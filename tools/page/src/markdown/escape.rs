@@ -21,7 +21,7 @@ const SPECIAL: [bool; 256] = {
 
 /// Appends `text`, which has no line break and no space at either end.
 pub(super) fn push_text(out: &mut String, mut text: &str, place: Place) {
-    if !place.in_cell
+    if !(place.in_cell || place.in_heading)
         && let Some(at) = block_marker(&out[place.line_start..], text)
     {
         out.extend([&text[..at], "\\", &text[at..=at]]);

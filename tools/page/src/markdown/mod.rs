@@ -28,6 +28,8 @@ struct Converter<'p> {
     page: &'p Page<'p>,
     writer: Writer,
     lists: Vec<List>,
+    /// The last image's description, and where it ended.
+    last_image: Option<(String, usize)>,
     allowance: Allowance,
 }
 
@@ -40,7 +42,7 @@ struct List {
 
 impl<'p> Converter<'p> {
     fn new(page: &'p Page<'p>, writer: Writer) -> Self {
-        Self { page, writer, lists: Vec::new(), allowance: Allowance::default() }
+        Self { page, writer, lists: Vec::new(), last_image: None, allowance: Allowance::default() }
     }
 
     fn step<'d>(&mut self, event: Event<'d>, walk: &mut Walk<'d>) -> Result<()> {
@@ -66,6 +68,9 @@ impl<'p> Converter<'p> {
                 | Tag::Hr
         ) {
             writer.interrupt_heading();
+        }
+        if text::starts_new_word(node) {
+            writer.separate(Gap::Space);
         }
         match tag {
             Tag::B | Tag::Strong if !writer.in_heading() => writer.open_mark(id, "**", "**"),
@@ -164,10 +169,19 @@ impl<'p> Converter<'p> {
     /// An image that the page does not describe says nothing to a reader of text.
     fn image(&mut self, image: Node<'_>) {
         let Some(alt) = text::attribute(image, "alt") else { return };
+        // Pages have the same picture once for each size of screen.
+        if self
+            .last_image
+            .as_ref()
+            .is_some_and(|(last, end)| *last == alt && *end == self.writer.len())
+        {
+            return;
+        }
         match self.page.image_source(image) {
             Some(address) => self.writer.image(&alt, &address),
             None => self.writer.text(&alt),
         }
+        self.last_image = Some((alt, self.writer.len()));
     }
 
     fn inline_code<'d>(&mut self, node: Node<'d>, walk: &mut Walk<'d>) {
@@ -185,7 +199,11 @@ impl<'p> Converter<'p> {
             let padded = |end: Option<Node<'_>>, has_space: fn(&str) -> bool| {
                 end.and_then(Node::text).is_some_and(has_space)
             };
-            std::iter::from_fn(|| next_inside(walk, node)).for_each(|event| line.add(event));
+            while let Some(event) = next_inside(walk, node) {
+                if let Event::Text(text) = event {
+                    line.push(text);
+                }
+            }
             self.space_if(padded(node.first_child(), |text| text.starts_with(text::is_space)));
             self.code_span(&line.finish());
             self.space_if(padded(node.last_child(), |text| text.ends_with(text::is_space)));

@@ -68,6 +68,8 @@ fn inline_marks() {
             "`` a`b `` [`f()`](https://port.example/f)",
         ),
         ("snake_case, AT&amp;T, a &lt; b [1] ~5 km", "snake_case, AT&T, a < b [1] ~5 km"),
+        ("<img alt=Map src=/s.png> <img alt=Map src=/l.png>", "![Map](https://port.example/s.png)"),
+        ("<span>Rope</span><span class=a>Sold</span><span class=b>ier</span>", "Rope Soldier"),
         ("<math alttext='x^2'><mi>x</mi><mn>2</mn></math>", "`$x^2$`"),
     ]);
 }
