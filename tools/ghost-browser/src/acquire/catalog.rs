@@ -6,28 +6,17 @@
 use std::hash::{Hash, Hasher};
 
 use mpp_dom::{Event, Node, Tag};
-use mpp_page::text::{self, Line};
 use mpp_page::{Allowance, Page};
 use mpp_sdk::Result;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
-use schemars::JsonSchema;
-use serde::Serialize;
 
+use super::item::Item;
 use super::price;
 
 /// An element with more than this holds a part of the page, not one item.
 const MAX_TEXT: u32 = 1500;
 const MAX_LINKS: u32 = 16;
 const MAX_HEADINGS: u32 = 3;
-
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Item {
-    name: String,
-    /// As the page writes it.
-    price: Option<String>,
-    link: Option<String>,
-    image: Option<String>,
-}
 
 /// What an element holds.
 #[derive(Clone, Copy, Default)]
@@ -54,12 +43,22 @@ pub(super) fn items(page: &Page<'_>) -> Result<Vec<Item>> {
         (group.score, usize::MAX - group.depth, usize::MAX - group.members[0].id().index())
     });
 
+    let cards = best.map(|group| group.members).unwrap_or_default();
+
+    // A name that the first cards all have, such as "Save 10%", names none of them.
+    let first: Vec<_> =
+        cards.iter().take(4).filter_map(|card| Item::read(page, *card, "")).collect();
+    let is_shared = first.len() > 2 && first.iter().all(|item| item.name == first[0].name);
+    let slogan = if is_shared { first[0].name.as_str() } else { "" };
+
     let (mut items, mut seen, mut allowance) =
         (Vec::new(), FxHashSet::default(), Allowance::default());
-    for item in best.into_iter().flat_map(|group| group.members).filter_map(|card| item(page, card))
+    for item in cards
+        .into_iter()
+        .filter_map(|card| Item::read(page, card, slogan).or_else(|| Item::read(page, card, "")))
     {
         allowance.spend(3 * mpp_sdk::json_len(&item))?;
-        if seen.insert((item.name.clone(), item.link.clone(), item.price.clone())) {
+        if seen.insert(item.clone()) {
             items.push(item);
         }
     }
@@ -89,7 +88,10 @@ fn groups(root: Node<'_>) -> FxHashMap<(u64, Tag), Group<'_>> {
                 open.pop();
                 let Some((path, outer)) = open.last_mut() else { break };
                 outer.add(held);
-                if let Some(score) = held.score() {
+                // A bare link with text beside it is a word in a sentence.
+                let is_bare_link =
+                    node.tag() == Tag::A && held.images + held.prices + held.headings == 0;
+                if let Some(score) = held.score().filter(|_| !is_bare_link || is_alone(node)) {
                     let group = groups.entry((*path, node.tag())).or_default();
                     group.members.push(node);
                     (group.score, group.depth) = (group.score + score, depth);
@@ -98,6 +100,12 @@ fn groups(root: Node<'_>) -> FxHashMap<(u64, Tag), Group<'_>> {
         }
     }
     groups
+}
+
+/// Whether an element has no text right beside it.
+fn is_alone(node: Node<'_>) -> bool {
+    let neighbours = [node.previous_sibling(), node.next_sibling()];
+    neighbours.into_iter().flatten().filter_map(Node::text).all(|text| text.trim_ascii().is_empty())
 }
 
 /// The page's own menus. A header or a footer further in belongs to a card.
@@ -161,96 +169,4 @@ impl Contents {
         (is_item && is_named && self.links + self.prices > 0)
             .then(|| weight * (2 + self.text.min(120) / 20))
     }
-}
-
-fn item(page: &Page<'_>, card: Node<'_>) -> Option<Item> {
-    let inside = || {
-        [card]
-            .into_iter()
-            .chain(card.descendants())
-            .filter(|node| node.is_element() && !node.is_hidden())
-    };
-    let links = || inside().filter(|node| node.tag() == Tag::A && page.href(*node).is_some());
-    let images = || inside().filter(|node| node.tag() == Tag::Img);
-    let named = |node| Some((node, text::short_text(node))).filter(|(_, name)| is_name(name));
-
-    let headings = inside().filter(|node| node.tag().heading_level().is_some());
-    let marked = || inside().skip(1).filter(|node| is_marked_as_name(*node)).filter_map(named);
-    let described = |image| Some((image, text::attribute(image, "alt")?));
-    let (element, name) = (headings.filter_map(named).max_by_key(|(_, name)| name.len()))
-        .or_else(|| marked().max_by_key(|(_, name)| name.len()))
-        .or_else(|| links().filter_map(named).max_by_key(|(_, name)| name.len()))
-        .or_else(|| images().find_map(described))
-        .or_else(|| {
-            inside().filter(|node| node.children().all(|child| !child.is_element())).find_map(named)
-        })?;
-
-    let near_name = [element].into_iter().chain(element.descendants()).chain(element.ancestors());
-    let is_icon = |image: &Node<'_>| {
-        image.attr("width").and_then(|it| it.parse::<u32>().ok()).is_some_and(|it| it < 40)
-    };
-    Some(Item {
-        name: text::clip(name, 500),
-        price: current_price(card),
-        link: near_name
-            .filter(|node| node.tag() == Tag::A)
-            .chain(links())
-            .find_map(|link| page.href(link)),
-        image: images().filter(|image| !is_icon(image)).find_map(|image| page.image_source(image)),
-    })
-}
-
-/// Text that is more than a price.
-fn is_name(text: &str) -> bool {
-    text.contains(char::is_alphabetic)
-        && price::find(text).is_none_or(|price| text.len() > price.len() + 14)
-}
-
-/// The innermost element whose class or `itemprop` says that it is the item's name.
-fn is_marked_as_name(node: Node<'_>) -> bool {
-    let is_name =
-        |class: &str| ["title", "Title", "name", "Name"].iter().any(|end| class.ends_with(end));
-    let is_marked =
-        |node: Node<'_>| text::has_word(node, "itemprop", "name") || node.classes().any(is_name);
-    is_marked(node) && !node.descendants().take(50).any(is_marked)
-}
-
-/// The first price that is not struck out, from an element that says that it is one if the card has such.
-fn current_price(card: Node<'_>) -> Option<String> {
-    let is_price = |node: &Node<'_>| {
-        node.attr("class").is_some_and(|it| it.contains("price") || it.contains("Price"))
-    };
-    let is_current =
-        |node: &Node<'_>| !is_former(*node) && !node.ancestors().take(3).any(is_former);
-    let marked = card.descendants().filter(is_price).filter(is_current).take(8);
-    marked.chain([card]).find_map(|node| price::find(&current_text(node)).map(str::to_owned))
-}
-
-fn current_text(top: Node<'_>) -> String {
-    let (mut line, mut walk) = (Line::default(), top.walk());
-    while let Some(event) = walk.next() {
-        match event {
-            Event::Open(node) if node != top && is_former(node) => walk.skip_children(),
-            // Raised digits are the cents.
-            Event::Open(node)
-                if node.tag() == Tag::Sup && text::short_text(node).parse::<u8>().is_ok() =>
-            {
-                line.push(".")
-            }
-            _ => line.add(event),
-        }
-    }
-    line.finish().replace("..", ".")
-}
-
-fn is_former(node: Node<'_>) -> bool {
-    let is_former = |word| {
-        matches!(
-            word,
-            "old" | "was" | "compare" | "original" | "strike" | "strikethrough" | "through"
-        )
-    };
-    matches!(node.tag(), Tag::Del | Tag::S | Tag::Strike)
-        || (node.descendants().nth(8).is_none()
-            && node.classes().flat_map(|it| it.split(['-', '_'])).any(is_former))
 }

@@ -1,4 +1,5 @@
 mod catalog;
+mod item;
 mod media;
 mod next_page;
 mod price;
@@ -34,7 +35,7 @@ pub(crate) struct Acquired {
     image: Option<String>,
     markdown: Option<String>,
     next_page: Option<String>,
-    items: Option<Vec<catalog::Item>>,
+    items: Option<Vec<item::Item>>,
     media: Option<Vec<media::Medium>>,
 }
 
