@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use mpp_page::{Mode, Part, Reading, Source, page_request};
+use mpp_page::{Mode, Part, Reading, page_request};
 use mpp_sdk::http::{Request, Response, send_all};
 use mpp_sdk::{Error, Meta, Reply, Result, context, json_len};
 use schemars::JsonSchema;
@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::acquire::{Preset, acquire};
+use crate::target::received;
 
 const IN_FLIGHT: usize = 8;
 
@@ -114,7 +115,7 @@ impl Item {
     }
 
     fn read(&self, response: Response) -> Result<Part<Reading>> {
-        let source = Source::successful(response)?;
+        let source = received(response)?;
         let reply = match self.preset {
             Some(preset) => acquire(source, preset)?,
             None => source.read(self.extract.as_deref().unwrap_or(Mode::DEFAULT))?,

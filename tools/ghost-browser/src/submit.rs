@@ -1,10 +1,12 @@
 use indexmap::IndexMap;
-use mpp_page::{Mode, Part, Reading, Sections, Source, page_request};
+use mpp_page::{Mode, Part, Reading, Sections, page_request};
 use mpp_sdk::{Error, Reply, Result, context};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use url::form_urlencoded;
+
+use crate::target::received;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,8 +31,8 @@ pub(crate) fn run(input: Input) -> Result<Reply<Sections<Reading>>> {
         (None, Some(json)) => request.json(&json),
         _ => return Err(Error::invalid_input("give either `form` or `json`")),
     };
-    let reply = Source::successful(request.send()?)?
-        .read(input.extract.as_deref().unwrap_or(Mode::DEFAULT))?;
+    let reply =
+        received(request.send()?)?.read(input.extract.as_deref().unwrap_or(Mode::DEFAULT))?;
 
     // There is no next offset: asking for a second part would post a second time.
     let mut part = Part::new(reply, 0)?;

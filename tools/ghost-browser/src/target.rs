@@ -1,7 +1,7 @@
 //! The page that a tool works on: one to fetch, or HTML that the caller has.
 
 use mpp_page::{Source, page_request};
-use mpp_sdk::http::{Request, parse_url};
+use mpp_sdk::http::{Request, Response, parse_url};
 use mpp_sdk::{Error, Result};
 
 /// Declares a tool's input with the fields that name its page and its part.
@@ -67,8 +67,13 @@ impl Target {
 
     pub(crate) fn load(self) -> Result<Source> {
         match self {
-            Self::Remote(request) => Source::successful(request.send()?),
+            Self::Remote(request) => received(request.send()?),
             Self::Given(source) => Ok(source),
         }
     }
+}
+
+/// A response to read, unless its status says that it is not what was asked for.
+pub(crate) fn received(response: Response) -> Result<Source> {
+    Source::successful(response).map(Source::with_pdf)
 }

@@ -1,6 +1,7 @@
 //! Who wrote a page, when, and in what language.
 
 use mpp_dom::{Event, Node, Tag};
+use mpp_sdk::Meta;
 use serde_json::Value;
 
 use crate::{Page, text};
@@ -44,6 +45,17 @@ pub struct Byline {
     pub date: Option<String>,
     /// A language tag, such as `en-GB`.
     pub language: Option<String>,
+}
+
+impl Byline {
+    pub(crate) fn add_to(self, meta: &mut Meta) {
+        let facts = [("author", self.author), ("date", self.date), ("language", self.language)];
+        for (key, value) in facts {
+            if let Some(value) = value {
+                meta.set(key, value);
+            }
+        }
+    }
 }
 
 impl Page<'_> {

@@ -21,12 +21,23 @@ pub fn page_request(method: &str, url: &str) -> Result<Request> {
 
 /// Something to read: HTML that the caller has, or a response.
 #[derive(Debug)]
-pub struct Source(Origin);
+pub struct Source {
+    origin: Origin,
+    pdf: Option<PdfReader>,
+}
+
+/// Gives a file's title and text, and adds its facts to `meta`.
+type PdfReader = fn(Vec<u8>, &mut Meta) -> Result<(String, String)>;
 
 #[derive(Debug)]
 enum Origin {
     Given { html: String, url: Option<Url> },
     Fetched(Response),
+}
+
+enum Decoded<'a> {
+    Html(&'a str, Option<Url>),
+    Text { title: &'a str, text: &'a str },
 }
 
 /// A source once it is decoded and parsed.
@@ -45,12 +56,12 @@ pub enum Body<'a> {
 impl Source {
     /// HTML whose relative links start from `url`.
     pub fn html(html: String, url: Option<Url>) -> Self {
-        Self(Origin::Given { html, url })
+        Self { origin: Origin::Given { html, url }, pdf: None }
     }
 
     /// A response, whatever its status.
     pub fn response(response: Response) -> Self {
-        Self(Origin::Fetched(response))
+        Self { origin: Origin::Fetched(response), pdf: None }
     }
 
     /// A response with a 2xx status. Any other is `http_status`, with the start of its text in `meta.excerpt`.
@@ -74,19 +85,37 @@ impl Source {
         })
     }
 
+    /// Also reads PDFs, which are otherwise `unsupported_content`.
+    ///
+    /// Cargo shares features between packages that are built together, so it is this call that
+    /// decides whether a component carries the PDF reader.
+    #[cfg(feature = "pdf")]
+    #[must_use]
+    pub fn with_pdf(self) -> Self {
+        Self { pdf: Some(crate::pdf::read), ..self }
+    }
+
     /// Decodes and parses the source for `read`. The reply's `meta` has what is known of the source.
     pub fn open<T>(self, read: impl FnOnce(Body<'_>) -> Result<T>) -> Result<Reply<T>> {
+        self.open_rewritten(|_, _| Ok(None), read)
+    }
+
+    /// As [`open`](Self::open), but `rewrite` sees any HTML and its address first, and may give other HTML to read.
+    pub fn open_rewritten<T>(
+        self,
+        rewrite: impl FnOnce(&str, Option<&Url>) -> Result<Option<String>>,
+        read: impl FnOnce(Body<'_>) -> Result<T>,
+    ) -> Result<Reply<T>> {
         let mut meta = Meta::default();
-        let outcome = match self.0 {
-            Origin::Given { html, url } => {
-                if let Some(url) = &url {
-                    meta.set("url", url.as_str());
-                }
-                meta.set("content_length", html.len());
-                open_html(html.strip_prefix('\u{feff}').unwrap_or(&html), url, &mut meta, read)
+        let outcome = self.decode(&mut meta, |decoded, meta| match decoded {
+            Decoded::Html(html, url) => {
+                let rewritten = rewrite(html, url.as_ref())?;
+                let page = Page::parse(rewritten.as_deref().unwrap_or(html), url)?;
+                describe(&page, meta);
+                read(Body::Page(&page))
             }
-            Origin::Fetched(response) => open_response(response, &mut meta, read),
-        };
+            Decoded::Text { title, text } => read(Body::Text { title, text }),
+        });
         match outcome {
             Ok(data) => Ok(Reply { data, meta }),
             Err(error) => Err(Error { meta, ..error }),
@@ -102,60 +131,65 @@ impl Source {
             }
         })
     }
+
+    fn decode<T>(
+        self,
+        meta: &mut Meta,
+        then: impl FnOnce(Decoded<'_>, &mut Meta) -> Result<T>,
+    ) -> Result<T> {
+        let response = match self.origin {
+            Origin::Fetched(response) => response,
+            Origin::Given { html, url } => {
+                if let Some(url) = &url {
+                    meta.set("url", url.as_str());
+                }
+                meta.set("content_length", html.len());
+                return then(Decoded::Html(html.trim_start_matches('\u{feff}'), url), meta);
+            }
+        };
+        let content_type = response.header("content-type");
+        let media_type = text::clip(essence(content_type.unwrap_or_default()), 100);
+        describe_response(&response, &media_type, meta);
+        match (Kind::of(content_type, &response.body), self.pdf) {
+            (Kind::Html, _) => {
+                let html = decode_html(&response.body, content_type);
+                then(Decoded::Html(&html, Some(response.url.clone())), meta)
+            }
+            (Kind::Text, _) => {
+                let text = decode_text(&response.body, content_type);
+                then(Decoded::Text { title: "", text: &strip_invisible(&text) }, meta)
+            }
+            (Kind::Pdf, Some(read_pdf)) => {
+                let (title, text) = read_pdf(response.body, meta)?;
+                then(Decoded::Text { title: &title, text: &text }, meta)
+            }
+            (Kind::Pdf, None) => {
+                Err(unsupported("the response is a PDF")
+                    .with_hint("ghost-browser/read gives its text"))
+            }
+            (Kind::Binary, _) => {
+                let shown = if media_type.is_empty() { "binary data" } else { &media_type };
+                Err(unsupported(format!("the response is {shown}, which has no text to read")))
+            }
+        }
+    }
 }
 
-fn open_response<T>(
-    response: Response,
-    meta: &mut Meta,
-    read: impl FnOnce(Body<'_>) -> Result<T>,
-) -> Result<T> {
-    let content_type = response.header("content-type");
-    let media_type = text::clip(essence(content_type.unwrap_or_default()), 100);
+fn describe_response(response: &Response, media_type: &str, meta: &mut Meta) {
     meta.set("status_code", response.status);
     meta.set("url", response.url.as_str());
     if !media_type.is_empty() {
-        meta.set("content_type", media_type.as_str());
+        meta.set("content_type", media_type);
     }
     meta.set("content_length", response.body.len());
     meta.set("sha256", hex::encode(Sha256::digest(&response.body)));
     if let Some(language) = response.header("content-language").and_then(language_tag) {
         meta.set("language", language);
     }
-
-    match Kind::of(content_type, &response.body) {
-        Kind::Html => open_html(
-            &decode_html(&response.body, content_type),
-            Some(response.url.clone()),
-            meta,
-            read,
-        ),
-        Kind::Text => read(Body::Text {
-            title: "",
-            text: &strip_invisible(&decode_text(&response.body, content_type)),
-        }),
-        #[cfg(feature = "pdf")]
-        Kind::Pdf => {
-            let pdf = crate::pdf::read(response.body)?;
-            meta.set("pages", pdf.pages);
-            meta.set("pages_without_text", pdf.pages_without_text);
-            describe(pdf.byline, meta);
-            read(Body::Text { title: &pdf.title, text: &pdf.text })
-        }
-        _ => {
-            let shown = if media_type.is_empty() { "binary data" } else { &media_type };
-            Err(unsupported(format!("the response is {shown}, which has no text to read")))
-        }
-    }
 }
 
-fn open_html<T>(
-    html: &str,
-    url: Option<Url>,
-    meta: &mut Meta,
-    read: impl FnOnce(Body<'_>) -> Result<T>,
-) -> Result<T> {
-    let page = Page::parse(html, url)?;
-    describe(page.byline(), meta);
+fn describe(page: &Page<'_>, meta: &mut Meta) {
+    page.byline().add_to(meta);
     if let Some(target) = page.refresh_url() {
         meta.set("refresh_url", text::clip(target, 2000));
     }
@@ -163,17 +197,6 @@ fn open_html<T>(
     if !signals.is_empty() {
         meta.set("app_shell_suspected", true);
         meta.set("app_shell_reasons", json!(signals));
-    }
-    read(Body::Page(&page))
-}
-
-fn describe(byline: crate::Byline, meta: &mut Meta) {
-    for (key, value) in
-        [("author", byline.author), ("date", byline.date), ("language", byline.language)]
-    {
-        if let Some(value) = value {
-            meta.set(key, value);
-        }
     }
 }
 

@@ -9,21 +9,13 @@ use encoding_rs::WINDOWS_1252;
 use hayro_syntax::{LoadPdfError, Pdf};
 use interpreter::Interpreter;
 use mpp_dom::strip_invisible;
-use mpp_sdk::{Error, Result};
+use mpp_sdk::{Error, Meta, Result};
 
 use crate::source::unsupported;
 use crate::{Allowance, Byline, text};
 
-pub(crate) struct PdfText {
-    pub(crate) title: String,
-    pub(crate) text: String,
-    pub(crate) pages: usize,
-    /// Blank, scanned or damaged ones.
-    pub(crate) pages_without_text: usize,
-    pub(crate) byline: Byline,
-}
-
-pub(crate) fn read(file: Vec<u8>) -> Result<PdfText> {
+/// The file's title and text. Its byline and count of pages go to `meta`.
+pub(crate) fn read(file: Vec<u8>, meta: &mut Meta) -> Result<(String, String)> {
     let damaged = || Error::new("damaged_pdf", "the PDF is damaged: its pages cannot be found");
     if damage::is_beyond_repair(&file) {
         return Err(damaged());
@@ -54,10 +46,11 @@ pub(crate) fn read(file: Vec<u8>) -> Result<PdfText> {
     let date = info
         .creation_date
         .map(|date| format!("{:04}-{:02}-{:02}", date.year, date.month, date.day));
-    let byline =
-        Byline { author: info.author.as_deref().and_then(text_string), date, language: None };
-    let title = info.title.as_deref().and_then(text_string).unwrap_or_default();
-    Ok(PdfText { title, text, pages: pdf.pages().len(), pages_without_text, byline })
+    meta.set("pages", pdf.pages().len());
+    meta.set("pages_without_text", pages_without_text);
+    let author = info.author.as_deref().and_then(text_string);
+    Byline { author, date, language: None }.add_to(meta);
+    Ok((info.title.as_deref().and_then(text_string).unwrap_or_default(), text))
 }
 
 /// A text string has a byte order mark, or is in PDFDocEncoding, whose letters are those of Latin-1.

@@ -48,7 +48,10 @@ fn showing(text: &str) -> Vec<u8> {
 }
 
 fn read_pdf(file: Vec<u8>) -> Result<(Value, Value)> {
-    read(Source::response(response("application/pdf", file)), &[Mode::Title, Mode::BodyText])
+    read(
+        Source::response(response("application/pdf", file)).with_pdf(),
+        &[Mode::Title, Mode::BodyText],
+    )
 }
 
 #[test]
