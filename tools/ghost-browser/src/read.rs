@@ -12,6 +12,6 @@ page_input! {
 }
 
 pub(crate) fn run(mut input: Input) -> Result<Reply<Sections<Reading>>> {
-    let reply = input.target()?.load()?.read(input.extract.as_deref().unwrap_or(Mode::DEFAULT))?;
+    let reply = input.load()?.read(input.extract.as_deref().unwrap_or(Mode::DEFAULT))?;
     Sections::fit(reply, input.offset)
 }

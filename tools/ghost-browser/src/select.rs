@@ -60,8 +60,7 @@ struct Column {
 }
 
 pub(crate) fn run(mut input: Input) -> Result<Reply<Sections<Selection>>> {
-    let target = input.target()?;
-    let fields = input.fields.filter(|fields| !fields.is_empty());
+    let fields = input.fields.take().filter(|fields| !fields.is_empty());
     let fields = fields.unwrap_or_else(|| [("text".to_owned(), Field::default())].into());
     let query = Query {
         rows: Selector::parse(&input.selector)?,
@@ -73,7 +72,7 @@ pub(crate) fn run(mut input: Input) -> Result<Reply<Sections<Selection>>> {
         include_hidden: input.include_hidden,
     };
 
-    let Reply { data: (rows, matches), meta } = target.load()?.open_page(|page| query.run(page))?;
+    let Reply { data: (rows, matches), meta } = input.load()?.open_page(|page| query.run(page))?;
     let is_truncated = matches > rows.len();
     let mut data = Sections::default();
     data.push("rows", Section::List(rows));

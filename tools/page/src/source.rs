@@ -1,5 +1,5 @@
 use mpp_dom::{decode_html, decode_text, strip_invisible};
-use mpp_sdk::http::{Request, Response};
+use mpp_sdk::http::{Request, Response, parse_url};
 use mpp_sdk::{Error, Meta, Reply, Result, Url};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -54,6 +54,31 @@ pub enum Body<'a> {
 }
 
 impl Source {
+    /// The page that a tool's input names: a `url` to fetch, or `html` and perhaps its `base_url`.
+    ///
+    /// `offset` says which part of a paged result this serves.
+    pub fn load(
+        url: Option<String>,
+        html: Option<String>,
+        base_url: Option<String>,
+        offset: u64,
+    ) -> Result<Self> {
+        match (url, html, base_url.filter(|base| !base.is_empty())) {
+            (Some(url), None, None) => {
+                Self::successful(page_request("GET", &url)?.for_offset(offset).send()?)
+            }
+            (None, Some(html), base) => {
+                Ok(Self::html(html, base.as_deref().map(parse_url).transpose()?))
+            }
+            (None, None, _) => Err(Error::invalid_input("give `url` or `html`")),
+            (Some(_), Some(_), _) => Err(Error::invalid_input("give `url` or `html`, not both")
+                .with_hint("to say where the HTML came from, use `base_url`")),
+            (Some(_), None, Some(_)) => {
+                Err(Error::invalid_input("`base_url` goes with `html`, not with `url`"))
+            }
+        }
+    }
+
     /// HTML whose relative links start from `url`.
     pub fn html(html: String, url: Option<Url>) -> Self {
         Self { origin: Origin::Given { html, url }, pdf: None }

@@ -40,7 +40,7 @@ pub(crate) struct Acquired {
 }
 
 pub(crate) fn run(mut input: Input) -> Result<Reply<Sections<Acquired>>> {
-    Sections::fit(acquire(input.target()?.load()?, input.preset)?, input.offset)
+    Sections::fit(acquire(input.load()?, input.preset)?, input.offset)
 }
 
 pub(crate) fn acquire<Shape>(source: Source, preset: Preset) -> Result<Reply<Sections<Shape>>> {

@@ -44,7 +44,7 @@ struct Target<'d> {
 }
 
 pub(crate) fn run(mut input: Input) -> Result<Reply<Sections<Observation>>> {
-    let reply = input.target()?.load()?.open_page(|page| observe(page, input.kinds.as_deref()))?;
+    let reply = input.load()?.open_page(|page| observe(page, input.kinds.as_deref()))?;
     Sections::fit(reply, input.offset)
 }
 

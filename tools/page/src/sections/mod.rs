@@ -41,6 +41,11 @@ impl<Shape> Sections<Shape> {
         self.sections.push((name, section));
     }
 
+    /// Adds the sections of `other` at the end.
+    pub fn append(&mut self, other: Self) {
+        self.sections.extend(other.sections);
+    }
+
     /// The text section called `name`.
     pub fn text(&self, name: &str) -> Option<&str> {
         self.sections.iter().find_map(|section| match section {
