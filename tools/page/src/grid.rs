@@ -17,8 +17,6 @@ const NO_CELL: u32 = u32::MAX;
 
 /// A table's text by row and column. A spanning cell fills each of its slots.
 pub(crate) struct Grid {
-    /// Every cell's text, end to end: a table can have a million cells.
-    text: String,
     cells: Vec<Cell>,
     slots: Vec<u32>,
     pub(crate) width: usize,
@@ -29,7 +27,7 @@ pub(crate) struct Grid {
 }
 
 struct Cell {
-    text_end: u32,
+    text: Box<str>,
     row: u32,
     column: u32,
     colspan: u16,
@@ -56,15 +54,16 @@ impl Grid {
         allowance: &mut Allowance,
         mut render: impl FnMut(&mut Walk<'d>, Node<'d>) -> Result<String>,
     ) -> Result<Self> {
-        let (text, caption, cells, slots) = Default::default();
-        let mut grid = Self { text, cells, slots, width: 0, height: 0, heading_rows: 0, caption };
+        // A table can have a million cells, and a sandbox has no room for a list of them to double.
+        let (cells, (caption, slots)) = (Vec::with_capacity(cell_count(table)), Default::default());
+        let mut grid = Self { cells, slots, width: 0, height: 0, heading_rows: 0, caption };
         let mut cursor = Cursor::default();
         while let Some(event) = next_inside(walk, table) {
             match event {
                 Event::Open(node) if matches!(node.tag(), Tag::Td | Tag::Th) => {
                     let text = render(walk, node)?;
                     allowance.spend(text.len())?;
-                    grid.add_cell(node, &text, &mut cursor, allowance)?;
+                    grid.add_cell(node, text.as_str().into(), &mut cursor, allowance)?;
                 }
                 Event::Open(node) if node.tag() == Tag::Caption => {
                     grid.caption = render(walk, node)?
@@ -91,7 +90,7 @@ impl Grid {
     fn add_cell(
         &mut self,
         node: Node<'_>,
-        text: &str,
+        text: Box<str>,
         cursor: &mut Cursor,
         allowance: &mut Allowance,
     ) -> Result<()> {
@@ -116,15 +115,8 @@ impl Grid {
         let is_heading = cursor.in_head || node.tag() == Tag::Th || (row == 0 && is_all_bold(node));
         cursor.has_heading |= is_heading;
         cursor.has_data |= !is_heading && !text.is_empty();
-        self.text.push_str(text);
-        let (text_end, column) = (self.text.len() as u32, column as u32);
-        self.cells.push(Cell {
-            text_end,
-            row,
-            column,
-            colspan: colspan as u16,
-            rowspan: rowspan as u16,
-        });
+        let (column, colspan, rowspan) = (column as u32, colspan as u16, rowspan as u16);
+        self.cells.push(Cell { text, row, column, colspan, rowspan });
         Ok(())
     }
 
@@ -166,9 +158,12 @@ impl Grid {
     /// The text in a slot, which is empty if no cell is there.
     pub(crate) fn text(&self, row: usize, column: usize) -> &str {
         let index = self.slots[row * self.width + column] as usize;
-        let Some(cell) = self.cells.get(index) else { return "" };
-        let start = index.checked_sub(1).map_or(0, |previous| self.cells[previous].text_end);
-        &self.text[start as usize..cell.text_end as usize]
+        self.cells.get(index).map_or("", |cell| &cell.text)
+    }
+
+    /// The length of the cells' text, with `gap` more for each.
+    pub(crate) fn bytes(&self, gap: usize) -> usize {
+        self.cells.iter().map(|cell| cell.text.len() + gap).sum()
     }
 
     /// Whether the slot holds the same cell as the one to its left.
@@ -191,6 +186,11 @@ impl Grid {
         parts.dedup();
         parts.join(" ")
     }
+}
+
+fn cell_count(table: Node<'_>) -> usize {
+    let rows = table.children().flat_map(Node::children);
+    rows.flat_map(Node::children).filter(|cell| cell.is_element()).count()
 }
 
 /// Whether the page says that the table is only there for layout.

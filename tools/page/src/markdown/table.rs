@@ -43,6 +43,7 @@ pub(super) fn write(writer: &mut Writer, grid: &Grid, allowance: &Allowance) -> 
     if columns.is_empty() {
         return Ok(());
     }
+    writer.reserve(grid.bytes(" |  ".len()));
     let mut line = String::new();
     let mut write_row = |write_cell: &dyn Fn(&mut String, usize)| {
         line.clear();

@@ -67,6 +67,11 @@ impl Writer {
         self.out.len()
     }
 
+    /// Makes room for a long block, and for some text after it, so that the output need not double.
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        self.out.reserve(bytes + bytes / 8);
+    }
+
     pub(super) fn finish(mut self) -> String {
         self.close_marks();
         self.out
