@@ -9,6 +9,7 @@ mod files;
 mod first_run;
 mod folders;
 mod gate;
+mod ghost_browser;
 mod hosted;
 mod install;
 mod rogue;
