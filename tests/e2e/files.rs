@@ -142,6 +142,8 @@ fn write_replaces_whole_and_keeps_the_mode_the_form_and_a_link() {
     fs::set_permissions(&file, Permissions::from_mode(0o444)).unwrap();
     call(&work, "write", json!({ "path": "/work/run.cmd", "content": "" })).fails(2, "read-only");
     call(&work, "write", json!({ "path": "/work/new", "content": "" })).fails(2, "not a file");
+    work.mpp.configure("[limits]\nwritten = '1KB'");
+    call(&work, "write", json!({ "path": "/work/more", "content": "" })).error(5, "too_large");
 }
 
 #[test]

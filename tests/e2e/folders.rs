@@ -49,7 +49,7 @@ impl Approved {
 
     fn with_rogue(access: &str) -> Self {
         let approved = Self::to("rogue");
-        let rest = format!("[runtime]\ntimeout = '5m'\n[permissions]\nfs = '{access}'");
+        let rest = format!("[runtime]\ntimeout = '5s'\n[permissions]\nfs = '{access}'");
         approved.mpp.install("rogue", &manifest("rogue", &rest));
         approved
     }
@@ -99,9 +99,10 @@ fn a_pipe_is_never_opened() {
 #[test]
 fn what_a_call_writes_is_capped() {
     let work = Approved::with_rogue("read-write");
+    work.mpp.configure("[limits]\nwritten = '2MB'");
     for how in ["grow", "fill", "append", "overwrite", "litter", "folders"] {
         work.touch("act", how, "/work/a").error(5, "too_large");
-        assert!(work.path("a").metadata().map_or(0, |file| file.len()) <= 256 << 20, "{how}");
+        assert!(work.path("a").metadata().map_or(0, |file| file.len()) <= 2 << 20, "{how}");
         let _ = fs::remove_file(work.path("a"));
     }
 }

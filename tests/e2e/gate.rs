@@ -132,9 +132,14 @@ fn a_certificate_needs_a_trusted_authority_and_the_right_name() {
     let (mpp, url) = (fetcher(&[&site]), site.page("/", ""));
     let policy = "[network]\nallow_private = ['localhost', 'other.localhost']";
     mpp.write("config.toml", policy);
-    assert!(get(&mpp, &url).error(1, "network")["message"].as_str().unwrap().contains("ca_files"));
+    assert!(
+        get(&mpp, &url).error(1, "request_failed")["message"]
+            .as_str()
+            .unwrap()
+            .contains("ca_files")
+    );
     mpp.configure(&format!("\nca_files = ['ca.pem']\nproxy = '{}'", proxy.url()));
-    let error = get(&mpp, &url.replace("localhost", "other.localhost")).error(1, "network");
+    let error = get(&mpp, &url.replace("localhost", "other.localhost")).error(1, "request_failed");
     assert!(error["message"].as_str().unwrap().contains("not valid for name"), "{error}");
     assert!(site.requests().is_empty());
 }
@@ -196,7 +201,7 @@ fn traffic_never_goes_around_a_proxy_that_cannot_be_used() {
     let mut mpp = fetcher(&[&site]);
     for proxy in ["socks5://me:hunter2@127.0.0.1:1", "http://me:hunter2@[", "ftp://127.0.0.1"] {
         let outcome = get(mpp.set_env("HTTPS_PROXY", proxy), &site.url("/"));
-        assert!(!outcome.error(1, "network").to_string().contains("hunter2"));
+        assert!(!outcome.error(1, "request_failed").to_string().contains("hunter2"));
     }
     assert_eq!(site.connections(), 0);
 }

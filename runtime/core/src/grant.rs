@@ -15,6 +15,7 @@ use crate::{
 /// The most JSON that goes into or comes out of a call.
 pub const MAX_JSON: ByteSize = ByteSize::mb(64);
 const DEFAULT_RESPONSE: ByteSize = ByteSize::mb(32);
+const DEFAULT_WRITTEN: ByteSize = ByteSize::mb(256);
 
 /// How a package stands to the policy's `[packages.NAME]` section, whose settings, folders and private
 /// exceptions were written with one publisher in mind. The section's `allow` and `deny` always apply.
@@ -39,6 +40,8 @@ pub struct Limits {
     pub response: ByteSize,
     /// The tool's result.
     pub output: ByteSize,
+    /// All that it writes to folders.
+    pub written: ByteSize,
 }
 
 /// One tool's authority. The sandbox takes one, and allows nothing that it does not.
@@ -97,6 +100,7 @@ impl Grant {
                 memory: lower(asked.memory, ceilings.memory),
                 response: ceilings.response.unwrap_or(DEFAULT_RESPONSE),
                 output: lower(MAX_JSON, ceilings.output),
+                written: ceilings.written.unwrap_or(DEFAULT_WRITTEN),
             },
             settings: section.settings.into_iter().map(|(name, value)| (name, value.0)).collect(),
             folders: section.folders,

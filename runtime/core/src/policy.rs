@@ -63,6 +63,7 @@ pub struct Ceilings {
     pub memory: Option<ByteSize>,
     pub response: Option<ByteSize>,
     pub output: Option<ByteSize>,
+    pub written: Option<ByteSize>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -11,7 +11,6 @@ use crate::net::KeptResponse;
 const MAX_IN_FLIGHT: usize = 32;
 const MAX_REQUESTS: usize = 1000;
 const MAX_SENT: ByteSize = ByteSize::mb(64);
-const MAX_WRITTEN: ByteSize = ByteSize::mb(256);
 /// Enough for every request in flight to find its own.
 const REFUSALS_KEPT: usize = 2 * MAX_IN_FLIGHT;
 const REFUSALS_SHOWN: usize = 16;
@@ -123,11 +122,11 @@ impl Ledger {
         MAX_SENT.admit("what one call sends", entries.sent)
     }
 
-    /// Counts bytes on their way to a folder.
-    pub(crate) fn write(&self, bytes: usize) -> Result<()> {
+    /// Counts bytes on their way to a folder, and gives the total.
+    pub(crate) fn write(&self, bytes: usize) -> usize {
         let mut entries = self.0.lock();
         entries.written = entries.written.saturating_add(bytes);
-        MAX_WRITTEN.admit("what one call writes", entries.written)
+        entries.written
     }
 
     /// Notes an attempt to reach an origin.

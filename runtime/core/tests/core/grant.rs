@@ -11,6 +11,7 @@ fn ceilings_lower_what_a_manifest_asks_and_never_raise_it() {
         let limits = grant.limits();
         format!("{} {} {} {}", limits.memory, limits.timeout, limits.output, limits.response)
     };
+    assert_eq!(grant("", "").limits().written.to_string(), "256MB");
     assert_eq!(limits(""), "64MB 20s 64MB 32MB");
     let low = "limits = { memory = '8MB', timeout = '1s', output = '1KB', response = '2KB' }";
     assert_eq!(limits(low), "8MB 1s 1KB 2KB");

@@ -14,9 +14,8 @@ use wasmtime_wasi::p2::{
     DynOutputStream, FsResult, OutputStream, Pollable, StreamError, StreamResult,
 };
 
-use super::outside;
-use crate::ledger::Ledger;
-use crate::sandbox::Guest;
+use super::{charge, outside};
+use crate::sandbox::{Context, Guest};
 
 /// The version that Wasmtime defines, whose functions are replaced here.
 const INTERFACE: &str = "wasi:filesystem/types@0.2.12";
@@ -115,21 +114,22 @@ impl Guest {
     }
 
     fn charge(&self, bytes: usize) -> Result<(), ErrorCode> {
-        self.context.ledger.write(bytes).map_err(|error| self.refuse(error))
+        charge(&self.context, bytes).map_err(|error| self.refuse(error))
     }
 
     fn meter(&mut self, stream: Resource<DynOutputStream>) -> FsResult<Resource<DynOutputStream>> {
-        let metered = Metered(self.table.delete(stream)?, Arc::clone(&self.context.ledger));
+        let metered = Metered(self.table.delete(stream)?, Arc::clone(&self.context));
         Ok(self.table.push::<DynOutputStream>(Box::new(metered))?)
     }
 }
 
-struct Metered(DynOutputStream, Arc<Ledger>);
+struct Metered(DynOutputStream, Arc<Context>);
 
 impl Metered {
     fn charge(&self, bytes: &Bytes) -> StreamResult<()> {
-        let refuse = |error| StreamError::LastOperationFailed(self.1.note(None, error).into());
-        self.1.write(bytes.len()).map_err(refuse)
+        let refuse =
+            |error| StreamError::LastOperationFailed(self.1.ledger.note(None, error).into());
+        charge(&self.1, bytes.len()).map_err(refuse)
     }
 }
 

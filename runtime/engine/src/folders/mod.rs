@@ -13,6 +13,7 @@ use tokio::sync::oneshot;
 pub(crate) use self::guard::add_to_linker;
 use crate::Builder;
 use crate::files::failed;
+use crate::sandbox::Context;
 
 /// A folder that one call may use, which the guest sees as `/NAME`.
 #[derive(Clone)]
@@ -76,6 +77,14 @@ pub(crate) async fn on_own_thread<T: Send + 'static>(
     });
     started.map_err(|error| Error::new(Code::BUSY, format!("cannot start a thread: {error}")))?;
     answered.await.unwrap_or_else(|_| Err(Error::new(Code::CRASHED, "the host failed")))
+}
+
+/// Counts bytes against what the call may write.
+fn charge(context: &Context, bytes: usize) -> Result<()> {
+    let limit = context.grant().limits().written;
+    limit
+        .admit("what one call writes", context.ledger.write(bytes))
+        .map_err(|error| error.with_hint("the limit is written under [limits] in config.toml"))
 }
 
 fn outside(path: &str) -> Error {

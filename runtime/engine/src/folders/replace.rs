@@ -9,9 +9,9 @@ use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use mpp_core::{Code, Error, Fs, Result};
 
 use super::guard::ENTRY_COST;
-use super::{Folder, outside};
+use super::{Folder, charge, outside};
 use crate::files::failed;
-use crate::ledger::Ledger;
+use crate::sandbox::Context;
 
 /// The set-user-id and set-group-id bits are dropped, as an ordinary write drops them.
 const KEPT_MODE: u32 = 0o777;
@@ -23,14 +23,14 @@ impl Folder {
         path: &str,
         expected: Option<&[u8]>,
         content: &[u8],
-        ledger: &Ledger,
+        context: &Context,
     ) -> Result<bool> {
         let shown = format!("/{}/{path}", self.name);
         if self.access != Fs::ReadWrite {
             return Err(outside(&shown));
         }
         let path = Path::new(path);
-        ledger.write(content.len() + ENTRY_COST * path.components().count())?;
+        charge(context, content.len() + ENTRY_COST * path.components().count())?;
         self.swap(path, expected, content).map_err(|error| match error.kind() {
             // cap-std's own refusal, as opposed to the system's.
             ErrorKind::PermissionDenied if error.raw_os_error().is_none() => outside(&shown),

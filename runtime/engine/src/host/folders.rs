@@ -25,7 +25,7 @@ impl wit::folders::Host for Guest {
                 Error::denied(format!("{path:.200} is not in a folder that the owner has named"))
                     .with_hint(format!("use a path such as /{}/FILE", folders[0].name))
             })?;
-            folder.replace(rest, expected.as_deref(), &content, &self.context.ledger)
+            folder.replace(rest, expected.as_deref(), &content, &self.context)
         });
         self.answer(replaced)
     }
