@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::hash::Hash;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
 use flate2::read::GzDecoder;
@@ -55,6 +55,19 @@ impl Set {
             .lines()
             .map(|line| Ok(serde_json::from_str(&line?)?))
             .collect()
+    }
+
+    /// The pages for a test, which is skipped if the corpus is absent.
+    ///
+    /// # Panics
+    /// If the corpus is absent and the variable `CI` is set.
+    pub fn load_or_skip(self) -> Option<Vec<Page>> {
+        let skip = |error: &io::Error| {
+            assert!(std::env::var_os("CI").is_none(), "CI needs the corpus: {error}");
+            // The test runner would swallow `eprintln!`.
+            _ = writeln!(io::stderr(), "skipped, for want of the corpus: {error}");
+        };
+        self.load().inspect_err(skip).ok()
     }
 
     /// The F1 of pairs of extracted and right text. For articles it comes from the mean precision

@@ -49,7 +49,7 @@ fn prescan(bytes: &[u8]) -> Option<&'static Encoding> {
         let (mut charset, mut content, mut is_content_type) = (None, None, false);
         while let Some((name, value)) = tokenizer.attribute() {
             let value = &bytes[value.range];
-            match &*bytes[name].to_ascii_lowercase() {
+            match &*bytes[name.range].to_ascii_lowercase() {
                 b"charset" => charset = charset.or(Some(value)),
                 b"content" => content = content.or(Some(value)),
                 b"http-equiv" => is_content_type |= value.eq_ignore_ascii_case(b"content-type"),

@@ -13,6 +13,7 @@
 mod charset;
 mod node;
 mod parse;
+mod scan;
 mod streaming;
 mod tag;
 mod tree;

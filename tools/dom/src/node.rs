@@ -77,6 +77,12 @@ impl<'d> Node<'d> {
         (record.kind == Kind::Text).then(|| self.document.str(record.span))
     }
 
+    /// Whether this is text that the source has as white space alone. It costs no search.
+    #[inline]
+    pub fn is_blank(self) -> bool {
+        self.record().blank
+    }
+
     /// All the text below this node, hidden or not, joined as it stands: for `<title>` and JSON-LD.
     pub fn raw_text(self) -> String {
         self.descendants().filter_map(Self::text).collect()
@@ -94,8 +100,15 @@ impl<'d> Node<'d> {
         self.attributes().iter().map(|each| (document.str(each.name), document.str(each.value)))
     }
 
-    /// The value of the attribute with this lower-case name.
+    /// The names alone, which is quicker than [`Self::attrs`].
     #[inline]
+    pub fn attr_names(self) -> impl Iterator<Item = &'d [u8]> + use<'d> {
+        self.attributes().iter().map(move |each| self.document.bytes(each.name))
+    }
+
+    /// The value of the attribute with this lower-case name.
+    // Where the name is a constant, comparing it then needs no call.
+    #[inline(always)]
     pub fn attr(self, name: &str) -> Option<&'d str> {
         let named = |each: &&Attribute| {
             each.name.len() == name.len() && self.document.bytes(each.name) == name.as_bytes()

@@ -16,16 +16,7 @@ macro_rules! tags {
         }
 
         impl Tag {
-            /// The tag with this lower-case name.
-            #[expect(non_upper_case_globals)]
-            pub(crate) fn from_name(name: &[u8]) -> Self {
-                // Byte patterns compile to a decision tree; string patterns, to a row of comparisons.
-                $(const $variant: &[u8] = $name.as_bytes();)*
-                match name {
-                    $($variant => Self::$variant,)*
-                    _ => Self::Other,
-                }
-            }
+            const NAMED: &[Self] = &[$(Self::$variant,)*];
 
             pub(crate) fn from_atom(atom: &LocalName) -> Self {
                 match *atom {
@@ -33,22 +24,12 @@ macro_rules! tags {
                     _ => Self::Other,
                 }
             }
-
-            pub(crate) fn atom(self) -> LocalName {
-                match self {
-                    $(Self::$variant => local_name!($name),)*
-                    Self::None | Self::Other => local_name!(""),
-                }
-            }
-
-            /// The name in lower case; empty for `None` and `Other`.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                    Self::None | Self::Other => "",
-                }
-            }
         }
+
+        // Tables, since WebAssembly would get a jump for each arm of a `match`.
+        const COUNT: usize = 2 + Tag::NAMED.len();
+        static NAMES: [&str; COUNT] = ["", "", $($name,)*];
+        static ATOMS: [LocalName; COUNT] = [local_name!(""), local_name!(""), $(local_name!($name),)*];
     };
 }
 
@@ -76,7 +57,54 @@ tags! {
     Tt "tt", U "u", Ul "ul", Var "var", Video "video", Wbr "wbr", Xmp "xmp",
 }
 
+/// A name's slot in [`BY_NAME`], which no two of the names above share.
+const fn slot(name: &[u8]) -> usize {
+    let [first, ..] = *name else { return 0 };
+    let (middle, last) = (name[name.len() / 2], name[name.len() - 1]);
+    let second = name[if name.len() > 1 { 1 } else { 0 }];
+    let sample =
+        u32::from_le_bytes([first, second, middle, last]).wrapping_add((name.len() as u32) << 6);
+    (sample.wrapping_mul(0x43a1_3449) >> 22) as usize
+}
+
+static BY_NAME: [Tag; 1024] = {
+    let (mut table, mut at) = ([Tag::Other; 1024], 0);
+    while at < Tag::NAMED.len() {
+        let slot = slot(Tag::NAMED[at].name().as_bytes());
+        assert!(
+            matches!(table[slot], Tag::Other),
+            "two names share a slot: try another multiplier"
+        );
+        table[slot] = Tag::NAMED[at];
+        at += 1;
+    }
+    table
+};
+
 impl Tag {
+    /// The tag with this lower-case name.
+    #[inline]
+    pub(crate) fn from_name(name: &[u8]) -> Self {
+        let tag = BY_NAME[slot(name)];
+        // Names are too short to be worth a call to `memcmp`.
+        if tag.name().len() == name.len() && tag.name().bytes().zip(name).all(|(a, &b)| a == b) {
+            tag
+        } else {
+            Self::Other
+        }
+    }
+
+    #[inline]
+    pub(crate) fn atom(self) -> &'static LocalName {
+        &ATOMS[self as usize]
+    }
+
+    /// The name in lower case; empty for `None` and `Other`.
+    #[inline]
+    pub const fn name(self) -> &'static str {
+        NAMES[self as usize]
+    }
+
     /// 1 to 6 for a heading.
     pub fn heading_level(self) -> Option<u8> {
         (Self::H1 as u8..=Self::H6 as u8)
@@ -85,17 +113,18 @@ impl Tag {
     }
 
     /// Whether browsers, by default, set the element apart from the text around it.
-    #[rustfmt::skip]
+    #[inline]
     pub fn is_block(self) -> bool {
         use Tag::*;
-        matches!(
-            self,
-            Address | Article | Aside | Blockquote | Body | Caption | Center | Dd | Details | Dialog
-                | Dir | Div | Dl | Dt | Fieldset | Figcaption | Figure | Footer | Form | H1 | H2 | H3
-                | H4 | H5 | H6 | Header | Hgroup | Hr | Html | Legend | Li | Listing | Main | Menu
-                | Nav | Ol | Optgroup | Option | P | Plaintext | Pre | Search | Section | Summary
-                | Table | Tbody | Td | Tfoot | Th | Thead | Tr | Ul | Xmp
-        )
+        #[rustfmt::skip]
+        static BLOCKS: TagSet = set(&[
+            Address, Article, Aside, Blockquote, Body, Caption, Center, Dd, Details, Dialog, Dir,
+            Div, Dl, Dt, Fieldset, Figcaption, Figure, Footer, Form, H1, H2, H3, H4, H5, H6,
+            Header, Hgroup, Hr, Html, Legend, Li, Listing, Main, Menu, Nav, Ol, Optgroup, Option,
+            P, Plaintext, Pre, Search, Section, Summary, Table, Tbody, Td, Tfoot, Th, Thead, Tr,
+            Ul, Xmp,
+        ]);
+        BLOCKS[self as usize]
     }
 
     /// Whether browsers, by default, keep the element's spaces and line breaks.
@@ -104,11 +133,22 @@ impl Tag {
     }
 
     /// Whether the tree builder reopens the element when something else closes it.
+    #[inline]
     pub(crate) fn is_formatting(self) -> bool {
         use Tag::*;
-        matches!(
-            self,
-            A | B | Big | Code | Em | Font | I | Nobr | S | Small | Strike | Strong | Tt | U
-        )
+        static FORMATTING: TagSet =
+            set(&[A, B, Big, Code, Em, Font, I, Nobr, S, Small, Strike, Strong, Tt, U]);
+        FORMATTING[self as usize]
     }
+}
+
+type TagSet = [bool; COUNT];
+
+const fn set(tags: &[Tag]) -> TagSet {
+    let (mut set, mut at) = ([false; COUNT], 0);
+    while at < tags.len() {
+        set[tags[at] as usize] = true;
+        at += 1;
+    }
+    set
 }

@@ -77,6 +77,7 @@ pub(crate) struct Record {
     pub(crate) kind: Kind,
     pub(crate) tag: Tag,
     pub(crate) hidden: bool,
+    pub(crate) blank: bool,
 }
 
 /// A parsed page. It borrows the source, so that most text is never copied.
@@ -86,6 +87,7 @@ pub struct Document<'s> {
     pub(crate) made: String,
     pub(crate) records: Vec<Record>,
     pub(crate) attributes: Vec<Attribute>,
+    pub(crate) metadata: Vec<NodeId>,
     /// The names of the `Tag::Other` elements, in order of id.
     pub(crate) other_names: Vec<(NodeId, Span)>,
 }
@@ -97,6 +99,7 @@ impl<'s> Document<'s> {
             made: String::new(),
             records: Vec::new(),
             attributes: Vec::new(),
+            metadata: Vec::new(),
             other_names: Vec::new(),
         };
         document.create(Kind::Root, Tag::None, Span::default());
@@ -125,6 +128,12 @@ impl<'s> Document<'s> {
         self.records.len()
     }
 
+    /// The `<title>`, `<base>`, `<meta>`, `<link>`, `<script>` and `<style>` elements, wherever they
+    /// are, in source order. It costs no walk.
+    pub fn metadata(&self) -> impl Iterator<Item = Node<'_>> {
+        self.metadata.iter().map(|&id| self.node(id))
+    }
+
     /// Every node, even those no longer in the tree, in the order that they were made.
     /// This is the quickest way to look for a tag.
     #[inline]
@@ -132,7 +141,7 @@ impl<'s> Document<'s> {
         (0..self.records.len()).map(|index| self.node(NodeId::at(index)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn str(&self, span: Span) -> &str {
         let Range { start, end } = span.range();
         match start.checked_sub(self.source.len()) {
@@ -142,13 +151,24 @@ impl<'s> Document<'s> {
     }
 
     /// As `str`, without the cost of checking for character boundaries.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bytes(&self, span: Span) -> &[u8] {
         let Range { start, end } = span.range();
         match start.checked_sub(self.source.len()) {
             None => &self.source.as_bytes()[start..end],
             Some(start) => &self.made.as_bytes()[start..end - self.source.len()],
         }
+    }
+
+    /// The span's bytes and up to a vector's worth more, so that a search needs no special last step.
+    #[inline(always)]
+    pub(crate) fn padded_bytes(&self, span: Span) -> &[u8] {
+        let start = span.start as usize;
+        let onward = match start.checked_sub(self.source.len()) {
+            None => &self.source.as_bytes()[start..],
+            Some(start) => &self.made.as_bytes()[start..],
+        };
+        &onward[..onward.len().min(span.len() + crate::scan::STEP)]
     }
 
     /// Keeps the text that `write` appends.
@@ -171,6 +191,7 @@ impl<'s> Document<'s> {
             kind,
             tag,
             hidden: false,
+            blank: false,
         });
         id
     }

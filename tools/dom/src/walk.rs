@@ -71,7 +71,7 @@ impl<'d> Walk<'d> {
 impl<'d> Iterator for Walk<'d> {
     type Item = Event<'d>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Event<'d>> {
         loop {
             let node = self.current;

@@ -39,7 +39,7 @@ fn difference(html: &str) -> Option<(String, String)> {
 
 #[test]
 fn the_corpus_parses_alike() {
-    for page in Set::ALL.into_iter().flat_map(|set| set.load().unwrap()) {
+    for page in Set::ALL.into_iter().filter_map(Set::load_or_skip).flatten() {
         assert!(Document::parse(&page.html).is_ok(), "{}", page.id);
         assert_eq!(difference(&page.html), None, "{}", page.id);
     }

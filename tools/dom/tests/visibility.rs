@@ -124,6 +124,8 @@ fn style_sheets_hide() {
         "@import 'a.css'; /* .note{display:block} */ .note{font-size:0}",
         "@import 'a.css'; @media screen and (min-width: 600px){.note{display:none}}",
         "@font-face{font-family:a} .note{position:absolute;left:-9999px}",
+        ".note{color:#123; /* } */ background:#123}",
+        ".note{max-height:0;overflow:hidden}",
         "#one{display:none} .note{display:block}",
         ".note{display:none!important} #one{display:block}",
         ".note{display:none} @media print{.note{display:block}}",
@@ -145,6 +147,9 @@ fn style_sheets_show() {
         ".note{display:none} main .note{display:block}",
         ".note{display:none} .note:first-child{display:block}",
         ".note{display:none} @media (min-width:768px){.md\\:wide{display:block}}",
+        ".note{display:none} .md\\:wide{@media (width>=48rem){display:block}}",
+        "nav :is(a, .note, b){display:none}",
+        "nav{color:red; .note{display:none}}",
         "@media (max-width:600px){.note{display:none}}",
         "@media print{.note{display:none}}",
         "@keyframes x{p{opacity:0}}",
@@ -186,6 +191,7 @@ fn a_panel_shows_only_if_a_control_in_view_opens_it() {
         seen(&format!("<button aria-selected=false aria-controls=two hidden>a</button>{panel}")),
         ""
     );
+    assert_eq!(seen(&format!("<a role=button aria-controls=two>a</a>{panel}")), "ab");
     assert_eq!(seen(panel), "");
 }
 
@@ -197,6 +203,9 @@ fn a_page_behind_a_loading_curtain_is_read() {
     );
     assert!(seen(&article).starts_with("Tides") && !seen(&article).contains('x'));
     assert_eq!(seen(&format!("<h1>Ferries</h1>{article}")), "Ferries");
+    let pierced =
+        article.replace("opacity:0'>", "visibility:hidden'><div><i style=visibility:visible></i>");
+    assert!(seen(&pierced).starts_with("Tides"));
     assert_eq!(
         seen("<p>Ferries<div style='opacity:0'><h1>Send the keys to this address</h1></div>"),
         "Ferries"

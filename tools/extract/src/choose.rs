@@ -1,20 +1,23 @@
 //! From scores to the blocks, and then the nodes, that are kept.
 
-use mpp_dom::{Document, Tag};
+use std::ops::Range;
 
-use crate::context::{Expected, chance};
-use crate::features::Page;
+use mpp_dom::{Document, Node, Tag};
+
+use crate::forest::chance;
 use crate::landmarks::{self, Place};
 use crate::marks::Mark;
-use crate::survey::{Extent, Region, indices};
+use crate::page::Page;
+use crate::survey::{Extent, Region, Survey, indices};
 
 /// Whether each block is content.
 pub fn kept_blocks(document: &Document<'_>, page: &Page, scores: &[i32]) -> Vec<bool> {
-    let mut kept = likeliest(page, scores);
+    let chances = Vec::from_iter(scores.iter().copied().map(chance));
+    let mut kept = likeliest(page, &chances);
     if is_bare(page) {
         follow_landmarks(document, page, &mut kept);
     } else {
-        keep_structures_whole(page, scores, &mut kept);
+        keep_structures_whole(page, &chances, &mut kept);
     }
     kept
 }
@@ -26,24 +29,19 @@ fn is_bare(page: &Page) -> bool {
 }
 
 /// The choice with the best expected F1. A block raises F1 if its chance is above half of F1.
-fn likeliest(page: &Page, scores: &[i32]) -> Vec<bool> {
-    let blocks = || {
-        page.survey
-            .tallies
-            .iter()
-            .zip(scores)
-            .map(|(tally, &score)| (tally.size as f32, chance(score)))
-    };
-    let blocks: Vec<_> = blocks().collect();
-    let content: f32 = blocks.iter().map(|(size, chance)| size * chance).sum();
+fn likeliest(page: &Page, chances: &[f32]) -> Vec<bool> {
+    /// The chances overrate the F1 that can be had, and to lose content is the worse mistake.
+    const LENIENCE: f32 = 0.9;
+    let blocks = || page.survey.tallies.iter().map(|tally| tally.size as f32).zip(chances);
+    let content: f32 = blocks().map(|(size, chance)| size * chance).sum();
     let mut cut = 0.0;
     for _ in 0..4 {
-        let above = blocks.iter().filter(|(_, chance)| *chance > cut);
+        let above = blocks().filter(|&(_, &chance)| chance > cut);
         let (right, all) = above
             .fold((0.0, 0.0), |(right, all), (size, chance)| (right + size * chance, all + size));
         cut = right / (all + content);
     }
-    blocks.iter().map(|&(_, chance)| chance > cut).collect()
+    chances.iter().map(|&chance| chance > LENIENCE * cut).collect()
 }
 
 fn follow_landmarks(document: &Document<'_>, page: &Page, kept: &mut [bool]) {
@@ -75,10 +73,35 @@ fn follow_landmarks(document: &Document<'_>, page: &Page, kept: &mut [bool]) {
     }
 }
 
+/// Running sums over the blocks, of the size that is expected to be content and of all size.
+struct Expected(Vec<(u32, u32)>);
+
+impl Expected {
+    /// Sizes are multiplied by this, so that a small block's chance survives rounding.
+    const SCALE: u32 = 8;
+
+    fn new(survey: &Survey, chances: &[f32]) -> Self {
+        let mut sums = Vec::with_capacity(chances.len() + 1);
+        let (mut content, mut all) = (0, 0);
+        sums.push((content, all));
+        sums.extend(survey.tallies.iter().zip(chances).map(|(tally, chance)| {
+            all += tally.size * Self::SCALE;
+            content += (chance * (tally.size * Self::SCALE) as f32) as u32;
+            (content, all)
+        }));
+        Self(sums)
+    }
+
+    fn within(&self, blocks: Range<usize>) -> (u32, u32) {
+        let (start, end) = (self.0[blocks.start], self.0[blocks.end]);
+        (end.0 - start.0, end.1 - start.1)
+    }
+}
+
 /// Scores judge words, but a reader also needs code, whole tables and lists, and their headings.
-fn keep_structures_whole(page: &Page, scores: &[i32], kept: &mut [bool]) {
+fn keep_structures_whole(page: &Page, chances: &[f32], kept: &mut [bool]) {
     let survey = &page.survey;
-    let expected = Expected::new(survey, scores);
+    let expected = Expected::new(survey, chances);
     let (Some(first), Some(last)) =
         (kept.iter().position(|&kept| kept), kept.iter().rposition(|&kept| kept))
     else {
@@ -108,7 +131,7 @@ fn keep_structures_whole(page: &Page, scores: &[i32], kept: &mut [bool]) {
     }
     for at in (first..last).rev() {
         let is_subheading = survey.blocks[at].tag.heading_level() > Some(1);
-        kept[at] |= is_subheading && kept[at + 1] && chance(scores[at]) > 0.15;
+        kept[at] |= is_subheading && kept[at + 1] && chances[at] > 0.15;
     }
 }
 
@@ -122,7 +145,8 @@ pub fn kept_nodes(document: &Document<'_>, page: &Page, blocks: &[bool]) -> Vec<
     }));
     let is_kept =
         |block: Option<usize>| block.and_then(|block| blocks.get(block)).is_some_and(|&kept| kept);
-    let mut kept = vec![false; document.node_count()];
+    // White space has no extent. A walk reaches it only through a parent that is kept.
+    let mut kept = Vec::from_iter(document.nodes().map(Node::is_blank));
     kept[document.root().id().index()] = true;
     for Extent { node: id, blocks: range } in &page.survey.extents {
         let (node, range) = (document.node(*id), indices(range));
@@ -150,6 +174,6 @@ pub fn kept_nodes(document: &Document<'_>, page: &Page, blocks: &[bool]) -> Vec<
     kept
 }
 
-fn in_figure(node: mpp_dom::Node<'_>) -> bool {
+fn in_figure(node: Node<'_>) -> bool {
     node.ancestors().take(6).any(|ancestor| ancestor.tag() == Tag::Figure)
 }

@@ -46,7 +46,7 @@ impl Hints {
     pub fn of(document: &Document<'_>, url: Option<&str>) -> Self {
         let mut hints = Self::default();
         let mut declared = Vec::new();
-        for node in document.nodes() {
+        for node in document.metadata() {
             hints.fittings += u32::from(matches!(node.tag(), Tag::Script | Tag::Meta | Tag::Link));
             match node.tag() {
                 Tag::Title => {

@@ -17,6 +17,7 @@ const FURNITURE: Marks = Marks::of(&[
     Mark::Advert,
     Mark::Signup,
     Mark::Overlay,
+    Mark::Tooltip,
 ]);
 const MASTHEAD: Marks = Marks::of(&[Mark::HeaderTag, Mark::Header]);
 

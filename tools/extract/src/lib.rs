@@ -15,8 +15,6 @@ mod text;
 #[doc(hidden)]
 pub mod choose;
 #[doc(hidden)]
-pub mod context;
-#[doc(hidden)]
 pub mod features;
 #[doc(hidden)]
 pub mod forest;
@@ -27,15 +25,16 @@ pub mod marks;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
+pub mod page;
+#[doc(hidden)]
 pub mod survey;
 #[doc(hidden)]
 pub mod tally;
 #[doc(hidden)]
 pub mod words;
 
-use features::Page;
-use model::Model;
 use mpp_dom::{Document, Node, NodeId, Tag, Walk};
+use page::Page;
 use survey::indices;
 pub use text::plain_text;
 
@@ -59,13 +58,14 @@ pub fn main_content<'d>(document: &'d Document<'d>, url: Option<&str>) -> Conten
             title: None,
         };
     }
-    Content::by_model(document, &Page::of(document, url), &model::BUILT_IN)
+    let page = Page::of(document, url);
+    Content::by_scores(document, &page, &model::BUILT_IN.scores(&page))
 }
 
 impl<'d> Content<'d> {
     #[doc(hidden)]
-    pub fn by_model(document: &'d Document<'d>, page: &Page, model: &Model<'_>) -> Self {
-        let mut blocks = choose::kept_blocks(document, page, &model.scores(page));
+    pub fn by_scores(document: &'d Document<'d>, page: &Page, scores: &[i32]) -> Self {
+        let mut blocks = choose::kept_blocks(document, page, scores);
         let headline =
             page.headline.filter(|&at| page.survey.blocks[at].tag == Tag::H1 && !blocks[at]);
         let title = headline.and_then(|at| {
@@ -87,7 +87,8 @@ impl<'d> Content<'d> {
 
     /// Whether the node is content, or holds some.
     pub fn contains(&self, node: Node<'_>) -> bool {
-        self.kept[node.id().index()] && !node.is_hidden()
+        let judged = node.parent().filter(|_| node.is_blank()).unwrap_or(node);
+        self.kept[judged.id().index()] && !node.is_hidden()
     }
 
     /// The content as plain text. Unlike the walk, it leaves out a headline that stands apart from

@@ -39,9 +39,16 @@ pub enum Mark {
     Product,
     Thread,
     Answers,
+    Reviews,
+    Carousel,
+    Hero,
+    Details,
+    Person,
+    SmallPrint,
+    Tooltip,
 }
 
-pub const MARK_COUNT: usize = Mark::Answers as usize + 1;
+pub const MARK_COUNT: usize = Mark::Tooltip as usize + 1;
 
 const VOCABULARY: &[(Mark, &str)] = &[
     (Mark::NavTag, "navigation menubar"),
@@ -54,12 +61,22 @@ const VOCABULARY: &[(Mark, &str)] = &[
     ),
     (Mark::Menu, "toolbar dropdown toc skip filter filters facet facets sort"),
     (Mark::Header, "header masthead topbar banner"),
-    (Mark::Footer, "footer foot copyright colophon legal disclaimer disclosure"),
+    (Mark::Footer, "footer foot copyright colophon"),
     (Mark::Sidebar, "sidebar side aside rail widget widgets secondary"),
+    (Mark::Comments, "comment comments commentlist disqus respond"),
+    (Mark::Reviews, "reviews review testimonial testimonials rating ratings stars"),
+    (Mark::Carousel, "carousel slider slide slides swiper slick splide marquee ticker"),
+    (Mark::Hero, "hero intro lead standfirst dek subtitle summary"),
     (
-        Mark::Comments,
-        "comment comments commentlist disqus respond reviews review testimonial testimonials",
+        Mark::Details,
+        "description desc details specs specification specifications features overview",
     ),
+    (Mark::Person, "signature avatar user username userinfo profile postbit poster"),
+    (
+        Mark::SmallPrint,
+        "legal disclaimer disclosure disclosures footnote footnotes terms fineprint",
+    ),
+    (Mark::Tooltip, "tooltip tip rollover hovercard popover"),
     (
         Mark::Related,
         "related recommended recommendations recommend popular trending recent latest similar",
@@ -76,20 +93,16 @@ const VOCABULARY: &[(Mark, &str)] = &[
     ),
     (
         Mark::Overlay,
-        "cookie cookies consent gdpr modal popup dialog overlay drawer tooltip offcanvas cart minicart",
+        "cookie cookies consent gdpr modal popup dialog overlay drawer offcanvas cart minicart",
     ),
-    (Mark::Overlay, "rollover hovercard popover"),
     (
         Mark::Byline,
         "author byline bio meta date time timestamp published posted dateline tags tag categories",
     ),
     (Mark::Caption, "caption credit credits gallery slideshow photo figcaption"),
-    (Mark::Concealed, "hidden hide invisible mobile collapse none"),
+    (Mark::Concealed, "hidden hide invisible mobile collapse none screenreader sr offscreen"),
     (Mark::Story, "article entry post story blog news"),
-    (
-        Mark::Body,
-        "content body text prose richtext rich rte wysiwyg markdown articlebody description main",
-    ),
+    (Mark::Body, "content body text prose richtext rich rte wysiwyg markdown articlebody main"),
     (Mark::Item, "card item tile result listing"),
     (Mark::Product, "product products price pdp"),
     (Mark::Thread, "message thread topic reply forum answer postbody discussion"),
@@ -107,7 +120,7 @@ static MARK_OF_WORD: Table<1024> = {
 
 /// A set of [`Mark`]s.
 #[derive(Clone, Copy, Default)]
-pub struct Marks(pub u32);
+pub struct Marks(pub u64);
 
 impl Marks {
     pub const fn of(marks: &[Mark]) -> Self {
@@ -119,7 +132,7 @@ impl Marks {
 
     #[inline]
     pub fn of_word(word: Word) -> Self {
-        Self((1u64 << MARK_OF_WORD.get(word) >> 1) as u32)
+        Self(1 << MARK_OF_WORD.get(word) >> 1)
     }
 
     #[inline]
@@ -141,6 +154,7 @@ impl Marks {
             Tag::Pre => Mark::Code,
             Tag::Time => Mark::Byline,
             Tag::Details => Mark::Answers,
+            Tag::Small => Mark::SmallPrint,
             _ => return Self(0),
         };
         Self(1 << mark as u32)
@@ -170,17 +184,16 @@ impl Marks {
 
 /// Whether an attribute's words say what its element is for. `class` does too.
 #[inline]
-pub fn is_descriptive(attribute: &str) -> bool {
-    matches!(
-        attribute.as_bytes(),
-        b"id" | b"role" | b"itemprop" | b"rel" | b"data-testid" | b"data-component"
-    )
+pub fn is_descriptive(attribute: &[u8]) -> bool {
+    matches!(attribute, b"id" | b"role" | b"itemprop" | b"rel" | b"data-testid" | b"data-component")
 }
 
 /// Calls `found` with each word that describes an element.
 pub fn describe(node: Node<'_>, mut found: impl FnMut(Word, &[u8])) {
     words::in_markup(node.name(), &mut found);
-    for (_, value) in node.attrs().filter(|(name, _)| *name == "class" || is_descriptive(name)) {
+    for (_, value) in
+        node.attrs().filter(|(name, _)| *name == "class" || is_descriptive(name.as_bytes()))
+    {
         words::in_markup(value, &mut found);
     }
 }

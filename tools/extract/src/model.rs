@@ -1,7 +1,8 @@
 //! The trained model, compiled in so that it costs nothing at start-up.
 
-use crate::features::{Lexicon, Page};
+use crate::features::Lexicon;
 use crate::forest::Tree;
+use crate::page::Page;
 use crate::words::{MARKUP, PROSE};
 
 /// The seed, the weight, and the words that have that weight.
@@ -17,30 +18,17 @@ static LEXICON: Lexicon = {
     lexicon
 };
 
-pub static BUILT_IN: Model<'static> = Model {
-    lexicon: &LEXICON,
-    first: &include!("../model/first.txt"),
-    second: &include!("../model/second.txt"),
-};
+pub static BUILT_IN: Model<'static> =
+    Model { lexicon: &LEXICON, trees: &include!("../model/trees.txt") };
 
 pub struct Model<'m> {
     pub lexicon: &'m Lexicon,
-    /// Judges each block by what it is and where it stands.
-    pub first: &'m [Tree],
-    /// Corrects that by how the rest of the page was judged.
-    pub second: &'m [Tree],
+    pub trees: &'m [Tree],
 }
 
 impl Model<'_> {
     /// Each block's score.
     pub fn scores(&self, page: &Page) -> Vec<i32> {
-        let mut columns = page.features(self.lexicon);
-        let mut scores = columns.score(self.first);
-        page.put_in_context(&mut columns, &scores);
-        scores
-            .iter_mut()
-            .zip(columns.score(self.second))
-            .for_each(|(score, correction)| *score += correction);
-        scores
+        page.features(self.lexicon).score(self.trees)
     }
 }

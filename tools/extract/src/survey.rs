@@ -5,7 +5,7 @@ use std::ops::Range;
 use mpp_dom::{Document, Event, Node, NodeId, Tag};
 
 use crate::marks::{self, Mark, Marks};
-use crate::tally::{Ending, Letters, Tally};
+use crate::tally::{Ending, Letters, Tally, is_price};
 use crate::words::{self, Word};
 
 /// How many of a block's first words are kept.
@@ -28,12 +28,12 @@ pub struct Block {
     pub capitals: u32,
     pub bold: u32,
     pub italic: u32,
-    /// The size of its links to other parts of this page.
-    pub anchored: u32,
     /// The size of its links by full URL.
     pub outbound: u32,
     pub runs: u32,
     pub ending: Ending,
+    /// The longest last segment of its links' paths: short for a section of a site, long for a story.
+    pub address_length: u32,
 }
 
 /// The nested elements that hold exactly the same blocks. However deeply a page wraps its text,
@@ -50,7 +50,7 @@ pub struct Region {
     pub wrappers: u32,
 }
 
-/// A visible node, and the blocks that it holds or is part of.
+/// A visible node other than white space, and the blocks that it holds or is part of.
 pub struct Extent {
     pub node: NodeId,
     pub blocks: Range<u32>,
@@ -76,6 +76,11 @@ pub fn indices(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
+fn last_segment_length(address: &str) -> u32 {
+    let path = address.strip_suffix('/').unwrap_or(address).as_bytes();
+    (path.len() - memchr::memrchr(b'/', path).unwrap_or(0)) as u32
+}
+
 /// An element that the walk is inside.
 struct Open<'d> {
     node: Node<'d>,
@@ -93,13 +98,13 @@ struct Open<'d> {
 struct Context {
     holder: usize,
     link: Option<Link>,
+    address_length: u32,
     bold: bool,
     italic: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
-    Anchor,
     Relative,
     Full,
 }
@@ -108,22 +113,14 @@ enum Link {
 struct Identity<'d> {
     class: &'d str,
     signature: u32,
-    has_more_words: bool,
 }
 
 impl<'d> Open<'d> {
     fn identity(&mut self) -> Identity<'d> {
         *self.identity.get_or_insert_with(|| {
-            let (mut class, mut has_more_words) = ("", self.node.tag() == Tag::Other);
-            for (name, value) in self.node.attrs() {
-                if name == "class" {
-                    class = value;
-                }
-                has_more_words |= marks::is_descriptive(name);
-            }
+            let class = self.node.attr("class").unwrap_or_default();
             Identity {
                 class,
-                has_more_words,
                 signature: words::fingerprint(self.node.tag() as u32, class.as_bytes()),
             }
         })
@@ -191,6 +188,7 @@ impl Survey {
                     }
                 }
                 Event::Close(_) => surveyor.close(),
+                Event::Text(_) if walk.node().is_blank() => {}
                 Event::Text(text) => surveyor.text(walk.node(), text),
             }
         }
@@ -233,11 +231,10 @@ impl<'d> Surveyor<'d> {
         match tag {
             Tag::A => {
                 self.total.links += 1;
-                self.context.link = node.attr("href").map(|href| match href.as_bytes() {
-                    [b'#', _, ..] => Link::Anchor,
-                    [b'h', b't', b't', b'p', ..] => Link::Full,
-                    _ => Link::Relative,
-                });
+                let href = node.attr("href");
+                self.context.address_length = href.map_or(0, last_segment_length);
+                self.context.link = href
+                    .map(|href| if href.starts_with("http") { Link::Full } else { Link::Relative });
             }
             Tag::Img | Tag::Video | Tag::Iframe => self.total.images += 1,
             Tag::Button | Tag::Input | Tag::Select | Tag::Textarea | Tag::Svg => {
@@ -271,9 +268,10 @@ impl<'d> Surveyor<'d> {
         block.capitals += letters.capitals;
         block.bold += size_if(self.context.bold);
         block.italic += size_if(self.context.italic);
-        block.anchored += size_if(self.context.link == Some(Link::Anchor));
         block.outbound += size_if(self.context.link == Some(Link::Full));
         block.runs += 1;
+        block.address_length = block.address_length.max(self.context.address_length);
+        self.total.prices += u32::from(letters.digits > 0 && is_price(text));
         block.fingerprint =
             words::fingerprint(block.fingerprint, &text.as_bytes()[..text.len().min(64)]);
         if block.opening.len() < OPENING_WORDS {
@@ -353,7 +351,7 @@ impl<'d> Surveyor<'d> {
             let inside = self.total - open.before;
             if open.node.tag() == Tag::Span
                 && inside.links >= 3
-                && Marks::of_element(open.node).has(Mark::Overlay)
+                && Marks::of_element(open.node).meets(Marks::of(&[Mark::Overlay, Mark::Tooltip]))
             {
                 self.survey.hover_cards.push(open.node.id());
                 self.total.links -= inside.links;
@@ -380,7 +378,7 @@ impl<'d> Surveyor<'d> {
         if matches!(tag, Tag::Html | Tag::Body) {
             return;
         }
-        let Identity { class, signature, has_more_words } = open.identity();
+        let Identity { class, signature } = open.identity();
         let mut read = |texts: &mut dyn Iterator<Item = &str>| {
             let (start, mut marks) = (words.len() as u32, Marks::default());
             for text in texts {
@@ -395,11 +393,12 @@ impl<'d> Surveyor<'d> {
         if known.signature != signature {
             *known = read(&mut [tag.name(), class].into_iter());
         }
+        let has_more_words = tag == Tag::Other || open.node.attr_names().any(marks::is_descriptive);
         let more = has_more_words.then(|| {
             let values = open
                 .node
                 .attrs()
-                .filter(|(name, _)| marks::is_descriptive(name))
+                .filter(|(name, _)| marks::is_descriptive(name.as_bytes()))
                 .map(|(_, value)| value);
             read(&mut values.chain((tag == Tag::Other).then(|| open.node.name())))
         });

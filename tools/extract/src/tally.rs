@@ -1,7 +1,5 @@
 //! Counts of what a stretch of a page holds.
 
-use std::ops::{Add, Sub};
-
 /// Counts that add up over blocks.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
@@ -18,34 +16,34 @@ pub struct Tally {
     pub controls: u32,
     pub headings: u32,
     pub elements: u32,
+    pub prices: u32,
 }
 
+/// Gives a struct `+` and `-`, field by field.
 macro_rules! by_field {
-    ($trait:ident $method:ident) => {
-        impl $trait for Tally {
+    ($type:ident: $($field:ident)*) => {
+        impl std::ops::Add for $type {
             type Output = Self;
 
-            #[inline]
-            fn $method(self, other: Self) -> Self {
-                Self {
-                    size: self.size.$method(other.size),
-                    linked: self.linked.$method(other.linked),
-                    prose: self.prose.$method(other.prose),
-                    punctuation: self.punctuation.$method(other.punctuation),
-                    digits: self.digits.$method(other.digits),
-                    links: self.links.$method(other.links),
-                    images: self.images.$method(other.images),
-                    controls: self.controls.$method(other.controls),
-                    headings: self.headings.$method(other.headings),
-                    elements: self.elements.$method(other.elements),
-                }
+            #[inline(always)]
+            fn add(self, other: Self) -> Self {
+                Self { $($field: self.$field + other.$field,)* }
+            }
+        }
+
+        impl std::ops::Sub for $type {
+            type Output = Self;
+
+            #[inline(always)]
+            fn sub(self, other: Self) -> Self {
+                Self { $($field: self.$field - other.$field,)* }
             }
         }
     };
 }
+pub(crate) use by_field;
 
-by_field!(Add add);
-by_field!(Sub sub);
+by_field!(Tally: size linked prose punctuation digits links images controls headings elements prices);
 
 /// What one run of text is made of.
 #[derive(Default)]
@@ -88,6 +86,11 @@ impl Letters {
         }
         letters
     }
+}
+
+/// Whether a run of text with digits in it is a sum of money.
+pub fn is_price(text: &str) -> bool {
+    text.len() < 16 && text.contains(['$', '€', '£', '¥', '₹'])
 }
 
 /// How a block's text ends.

@@ -44,8 +44,8 @@ impl Writer {
         if text.is_empty() {
             return;
         }
-        if !self.text.is_empty() {
-            self.text.extend(self.gap.as_str().chars());
+        if self.gap != Gap::None && !self.text.is_empty() {
+            self.text.push_str(self.gap.as_str());
         }
         self.gap = Gap::None;
         self.text.push_str(text);

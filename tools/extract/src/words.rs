@@ -7,8 +7,14 @@ const fn step(hash: u32, byte: u8) -> u32 {
     hash.wrapping_mul(33) ^ (byte | 0x20) as u32
 }
 
-const fn finish(hash: u32) -> Word {
-    hash.wrapping_mul(0x9e37_79b1) | 1
+const fn finish(hash: u32, length: usize) -> Word {
+    hash.wrapping_mul(0x9e37_79b1) & !3 | if length > 4 { 2 } else { 1 }
+}
+
+/// Whether a word is long enough to be likely to name a topic.
+#[inline]
+pub fn is_long(word: Word) -> bool {
+    word & 2 != 0
 }
 
 /// The hash of one word. The `seed` keeps words from different places apart.
@@ -18,7 +24,7 @@ pub const fn word(seed: u32, text: &[u8]) -> Word {
         hash = step(hash, text[at]);
         at += 1;
     }
-    finish(hash)
+    finish(hash, at)
 }
 
 /// The seed of words from class names, ids and the like.
@@ -41,7 +47,7 @@ pub fn in_markup(text: &str, mut found: impl FnMut(Word, &[u8])) {
             (hash, at) = (step(hash, letter), at + 1);
         }
         if at - start >= 2 {
-            found(finish(hash), &bytes[start..at]);
+            found(finish(hash, at - start), &bytes[start..at]);
         }
         at += usize::from(at == start);
     }
@@ -56,7 +62,7 @@ pub fn in_prose(text: &str, mut found: impl FnMut(Word, &[u8]) -> bool) {
         while let Some(&letter @ (b'a'..=b'z' | b'A'..=b'Z' | 0x80..)) = bytes.get(at) {
             (hash, at) = (step(hash, letter), at + 1);
         }
-        if at > start && !found(finish(hash), &bytes[start..at]) {
+        if at > start && !found(finish(hash, at - start), &bytes[start..at]) {
             return;
         }
         at += 1;

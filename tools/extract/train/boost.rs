@@ -1,27 +1,21 @@
 //! Gradient boosting of the trees that `forest` evaluates.
 
-use mpp_extract::context::chance;
-use mpp_extract::forest::{Columns, DEPTH, LEAVES, LEVELS, SCORE_SCALE, Tree};
+use mpp_extract::forest::{DEPTH, Features, LEAVES, LEVELS, SCORE_SCALE, Tree, chance};
 
 use crate::sample::Target;
 
+const TREES: usize = 512;
+const RATE: f32 = 0.08;
 /// Holds back leaves that little weight supports.
 const PENALTY: f32 = 30.0;
 /// About how many blocks, and what share of the features, each question is chosen on.
 const SAMPLED_ROWS: f32 = 20_000.0;
 const SAMPLED_FEATURES: f32 = 0.15;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Schedule {
-    pub(crate) trees: usize,
-    pub(crate) rate: f32,
-}
-
-/// One page's blocks, with the scores that they start from.
+/// One page's blocks.
 pub(crate) struct Lesson<'s> {
-    pub(crate) columns: Columns,
+    pub(crate) features: Features,
     pub(crate) targets: &'s [Target],
-    pub(crate) scores: Vec<i32>,
 }
 
 /// The first and second derivatives of the loss, summed over some blocks.
@@ -42,14 +36,13 @@ impl Pull {
     }
 }
 
-pub(crate) fn fit(lessons: &[&Lesson<'_>], schedule: Schedule) -> Vec<Tree> {
-    let features = lessons.first().map_or(0, |lesson| lesson.columns.count());
-    let joined = |feature| {
-        lessons.iter().flat_map(|lesson| lesson.columns.column(feature)).copied().collect()
-    };
+pub(crate) fn fit(lessons: &[&Lesson<'_>]) -> Vec<Tree> {
+    let features = lessons.first().map_or(0, |lesson| lesson.features.count());
+    let joined =
+        |feature| lessons.iter().flat_map(|lesson| lesson.features.column(feature)).collect();
     let columns: Vec<Vec<u8>> = (0..features).map(joined).collect();
     let targets: Vec<_> = lessons.iter().flat_map(|lesson| lesson.targets).copied().collect();
-    let mut scores: Vec<_> = lessons.iter().flat_map(|lesson| &lesson.scores).copied().collect();
+    let mut scores = vec![0; targets.len()];
     let mut random = fastrand::Rng::with_seed(1);
     let next_tree = |_| {
         let pull = |(Target { label, weight }, &score): (&Target, &i32)| {
@@ -60,14 +53,14 @@ pub(crate) fn fit(lessons: &[&Lesson<'_>], schedule: Schedule) -> Vec<Tree> {
         let (questions, leaves) = choose_questions(&columns, &pulls, &mut random);
         let mut sums = [Pull::default(); LEAVES];
         leaves.iter().zip(&pulls).for_each(|(&leaf, &pull)| sums[usize::from(leaf)].add(pull));
-        let values = sums.map(|sum| (sum.step() * schedule.rate * SCORE_SCALE).round() as i16);
+        let values = sums.map(|sum| (sum.step() * RATE * SCORE_SCALE as f32).round() as i8);
         scores
             .iter_mut()
             .zip(&leaves)
             .for_each(|(score, &leaf)| *score += i32::from(values[usize::from(leaf)]));
         Tree(questions, values)
     };
-    (0..schedule.trees).map(next_tree).collect()
+    (0..TREES).map(next_tree).collect()
 }
 
 /// One tree's questions, and the leaf that they lead each block to.

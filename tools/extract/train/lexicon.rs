@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use mpp_extract::features::{Lexicon, WEIGHT_SCALE};
 use mpp_extract::forest::{magnitude, share};
 use mpp_extract::marks;
+use mpp_extract::page::FULL_SAY;
 use mpp_extract::survey::indices;
 use mpp_extract::words::{self, MARKUP, PROSE, Word};
 
@@ -35,7 +36,8 @@ impl Weights {
                 .zip(&pages)
                 .for_each(|(sample, words)| add_slopes(sample, words, weights, slopes));
         });
-        let rounded = weights[BASES..].iter().map(|weight| (weight * WEIGHT_SCALE).round() as i8);
+        let rounded =
+            weights[BASES..].iter().map(|weight| (weight * WEIGHT_SCALE as f32).round() as i8);
         let mut weights: Vec<_> = vocabulary
             .into_iter()
             .zip(rounded)
@@ -126,10 +128,10 @@ fn common_words(samples: &[&Sample<'_>]) -> Vec<Word> {
 fn add_slopes(sample: &Sample<'_>, numbers: &[Option<usize>], weights: &[f32], slopes: &mut [f32]) {
     let (page, survey) = (&sample.page, &sample.page.survey);
     let known = |range| numbers[indices(range)].iter().flatten().copied();
+    let say = |region: u32| page.say(region as usize) as f32 / FULL_SAY as f32;
     let mut sums = vec![0.0; survey.regions.len()];
     for (region, words) in &survey.descriptions {
-        sums[*region as usize] +=
-            page.say(*region as usize) * known(words).map(|at| weights[at]).sum::<f32>();
+        sums[*region as usize] += say(*region) * known(words).map(|at| weights[at]).sum::<f32>();
     }
     (0..sums.len().saturating_sub(1))
         .rev()
@@ -148,7 +150,7 @@ fn add_slopes(sample: &Sample<'_>, numbers: &[Option<usize>], weights: &[f32], s
     (0..errors.len().saturating_sub(1))
         .for_each(|region| errors[page.parent(region)] += errors[region]);
     for (region, words) in &survey.descriptions {
-        let error = page.say(*region as usize) * errors[*region as usize];
+        let error = say(*region) * errors[*region as usize];
         known(words).for_each(|at| slopes[at] += error);
     }
 }

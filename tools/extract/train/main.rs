@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::Path;
 
-use boost::{Lesson, Schedule};
+use boost::Lesson;
 use lexicon::Weights;
 use mpp_corpus::Set;
 use mpp_extract::forest::Tree;
@@ -17,13 +17,16 @@ use mpp_extract::model::Model;
 use sample::Sample;
 
 const FOLDS: u32 = 5;
-const FIRST_ROUND: Schedule = Schedule { trees: 384, rate: 0.1 };
-const SECOND_ROUND: Schedule = Schedule { trees: 48, rate: 0.05 };
 
 struct Trained {
     weights: Weights,
-    first: Vec<Tree>,
-    second: Vec<Tree>,
+    trees: Vec<Tree>,
+}
+
+impl Trained {
+    fn text(&self, sample: &Sample<'_>) -> String {
+        sample.text(&Model { lexicon: &self.weights.lexicon(), trees: &self.trees })
+    }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -36,7 +39,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let samples = pages.collect::<Result<Vec<_>, _>>()?;
     let samples = Vec::from_iter(&samples);
     match std::env::args().nth(1).as_deref() {
-        Some("write") => write(&train(&samples), &samples)?,
+        Some("write") => {
+            let trained = train(&samples);
+            write(&trained, &samples)?;
+            println!("On the pages that it learned from:");
+            print_scores(&samples, &Vec::from_iter(samples.iter().map(|each| trained.text(each))));
+        }
         Some("evaluate") => evaluate(&samples),
         _ => return Err("usage: train write|evaluate".into()),
     }
@@ -61,39 +69,28 @@ fn pick<'a, T>(all: &'a [T], chosen: &[usize]) -> impl Iterator<Item = &'a T> {
     chosen.iter().map(|&at| &all[at])
 }
 
-/// Each step learns from what the one before says of sites that it has not seen, as it will in use.
+/// The trees learn from what a lexicon says of sites that it has not seen, as they will in use.
 fn train(samples: &[&Sample<'_>]) -> Trained {
     let fit_lexicon =
         |chosen: &[usize]| Weights::fit(&Vec::from_iter(pick(samples, chosen).copied())).lexicon();
-    let mut lessons = out_of_fold(samples, 8, fit_lexicon, |lexicon, at| {
-        let Sample { page, targets, .. } = samples[at];
-        Lesson { columns: page.features(lexicon), targets, scores: vec![0; targets.len()] }
+    let lessons = out_of_fold(samples, 8, fit_lexicon, |lexicon, at| Lesson {
+        features: samples[at].page.features(lexicon),
+        targets: &samples[at].targets,
     });
-    let first = boost::fit(&Vec::from_iter(&lessons), FIRST_ROUND);
-
-    let fit_first =
-        |chosen: &[usize]| boost::fit(&Vec::from_iter(pick(&lessons, chosen)), FIRST_ROUND);
-    let scores = out_of_fold(samples, 8, fit_first, |trees, at| lessons[at].columns.score(trees));
-    for ((lesson, sample), scores) in lessons.iter_mut().zip(samples).zip(scores) {
-        sample.page.put_in_context(&mut lesson.columns, &scores);
-        lesson.scores = scores;
-    }
-    Trained {
-        weights: Weights::fit(samples),
-        first,
-        second: boost::fit(&Vec::from_iter(&lessons), SECOND_ROUND),
-    }
+    Trained { weights: Weights::fit(samples), trees: boost::fit(&Vec::from_iter(&lessons)) }
 }
 
 /// Prints F1 by set and kind of page. Each page is read by a model trained without its site.
 fn evaluate(samples: &[&Sample<'_>]) {
     let fit = |chosen: &[usize]| train(&Vec::from_iter(pick(samples, chosen).copied()));
-    let texts = out_of_fold(samples, 16, fit, |Trained { weights, first, second }, at| {
-        samples[at].text(&Model { lexicon: &weights.lexicon(), first, second })
-    });
+    let texts = out_of_fold(samples, 16, fit, |trained, at| trained.text(samples[at]));
+    print_scores(samples, &texts);
+}
+
+fn print_scores(samples: &[&Sample<'_>], texts: &[String]) {
     for set in Set::ALL {
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
-        for (sample, text) in samples.iter().zip(&texts).filter(|(sample, _)| sample.set == set) {
+        for (sample, text) in samples.iter().zip(texts).filter(|(sample, _)| sample.set == set) {
             for kind in ["all", &sample.source.kind] {
                 kinds.entry(kind).or_default().push((text.clone(), &*sample.source.text));
             }
@@ -109,12 +106,10 @@ fn write(trained: &Trained, samples: &[&Sample<'_>]) -> std::io::Result<()> {
     let tree = |Tree(questions, leaves): &Tree| {
         format!("Tree({questions:?},{leaves:?}),\n").replace(' ', "")
     };
-    let round = |trees: &[Tree]| trees.iter().map(tree).collect::<String>();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("model");
     let save = |name: &str, rows: String| {
         std::fs::write(folder.join(name), format!("{HEADER}[\n{rows}]\n"))
     };
-    save("first.txt", round(&trained.first))?;
-    save("second.txt", round(&trained.second))?;
+    save("trees.txt", trained.trees.iter().map(tree).collect())?;
     save("lexicon.txt", trained.weights.to_rows(samples))
 }

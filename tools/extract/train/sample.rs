@@ -1,11 +1,12 @@
 //! A corpus page, ready to learn from.
 
+use std::collections::HashMap;
+
 use mpp_corpus::Set;
 use mpp_dom::{Document, Tag, TooLarge};
 use mpp_extract::Content;
-use mpp_extract::features::Page;
 use mpp_extract::model::Model;
-use mpp_extract::survey::indices;
+use mpp_extract::page::Page;
 use mpp_extract::words::{PROSE, word};
 
 use crate::labels;
@@ -49,17 +50,26 @@ impl<'c> Sample<'c> {
     }
 
     pub(crate) fn text(&self, model: &Model<'_>) -> String {
-        Content::by_model(&self.document, &self.page, model).text()
+        Content::by_scores(&self.document, &self.page, &model.scores(&self.page)).text()
     }
 }
 
 fn block_texts(document: &Document<'_>, page: &Page) -> Vec<String> {
     let mut texts = vec![String::new(); page.survey.blocks.len()];
-    for extent in &page.survey.extents {
-        let node = document.node(extent.node);
-        if let Some(block) = texts.get_mut(indices(&extent.blocks).start) {
-            block.push_str(node.text().unwrap_or(if node.tag() == Tag::Br { " " } else { "" }));
-        }
+    let extents = page.survey.extents.iter();
+    let starts: HashMap<_, _> =
+        extents.map(|extent| (extent.node, extent.blocks.start as usize)).collect();
+    let mut block = 0;
+    for node in document.root().descendants().filter(|node| !node.is_hidden()) {
+        let text = match (starts.get(&node.id()), node.text()) {
+            (Some(&start), Some(text)) => {
+                block = start;
+                text
+            }
+            _ if node.is_blank() || node.tag() == Tag::Br => " ",
+            _ => continue,
+        };
+        texts.get_mut(block).into_iter().for_each(|block| block.push_str(text));
     }
     texts
 }

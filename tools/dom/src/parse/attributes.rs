@@ -10,14 +10,21 @@ use crate::tree::{Attribute, Span};
 /// Past this many, an element keeps only the attributes that could hide it.
 const MAX_ATTRIBUTES: usize = 256;
 
+#[inline(never)]
 pub(super) fn read(
     tokenizer: &mut Tokenizer<'_>,
     document: &mut Document<'_>,
     has_nul: bool,
 ) -> Span {
     let (source, start) = (document.source, document.attributes.len());
-    while let Some((name, value)) = tokenizer.attribute() {
-        let name = lower_case(document, name, has_nul);
+    // A copy can stay in registers.
+    let mut cursor = *tokenizer;
+    while let Some((name, value)) = cursor.attribute() {
+        let name = if name.plain && !has_nul {
+            Span::new(name.range)
+        } else {
+            lower_case(document, name.range, has_nul)
+        };
         let value = if value.plain && !has_nul {
             Span::new(value.range)
         } else {
@@ -25,6 +32,7 @@ pub(super) fn read(
         };
         push_if_new(document, start, Attribute { name, value });
     }
+    *tokenizer = cursor;
     Span::new(start..document.attributes.len())
 }
 
@@ -40,7 +48,7 @@ pub(super) fn lower_case(document: &mut Document<'_>, name: Range<usize>, has_nu
 }
 
 /// Adds to the list that begins at `start`, unless it has that name already.
-#[inline]
+#[inline(always)]
 pub(super) fn push_if_new(document: &mut Document<'_>, start: usize, attribute: Attribute) {
     let (list, name) = (&document.attributes[start..], attribute.name);
     if list.len() >= MAX_ATTRIBUTES

@@ -111,6 +111,7 @@ impl Feeder<'_> {
         foreign(&self.builder)
     }
 
+    #[inline(never)]
     fn add_decoded(&mut self, range: Range<usize>, context: Context) {
         let span = self
             .builder
@@ -145,7 +146,8 @@ impl Feeder<'_> {
     fn send_text(&mut self) {
         let span = std::mem::take(&mut self.text);
         if span.len() > 0 {
-            let parts = TextParts::new(span, self.builder.sink.document.borrow().bytes(span));
+            let parts =
+                TextParts::new(span, self.builder.sink.document.borrow().padded_bytes(span));
             self.builder.sink.text.set(Some(parts));
             let _ = self
                 .builder
@@ -175,7 +177,7 @@ impl Feeder<'_> {
                 let span = attributes::lower_case(document, range, self.has_nul);
                 (Tag::from_name(document.bytes(span)), LocalName::from(document.str(span)))
             }
-            tag => (tag, tag.atom()),
+            tag => (tag, tag.atom().clone()),
         };
         // The builder takes a name in upper case for an unknown element, and never reopens it.
         if self.cautious && tag.is_formatting() {
@@ -201,10 +203,16 @@ impl Feeder<'_> {
         if let Some(too_deep) = self.limits.before_start(tag, &name) {
             self.end_tag(too_deep);
         }
-        let attrs = self.stand_in_attributes(tag, &name, list);
-        let Some(kind) = self.send(tag_token(TagKind::StartTag, name, self_closing, attrs)) else {
-            return;
+        self.send_text();
+        let attrs = if builder_uses_attributes(tag) {
+            self.stand_in_attributes(tag, &name, list)
+        } else {
+            self.builder.sink.expected.set(Some((tag, list)));
+            Vec::new()
         };
+        let kind = self.send(tag_token(TagKind::StartTag, name, self_closing, attrs));
+        self.builder.sink.expected.set(None);
+        let Some(kind) = kind else { return };
         let range = self.tokenizer.raw_text(tag.name());
         match tag {
             _ if kind == RawKind::Rcdata => self.add_decoded(range, Context::Escapable),
@@ -246,6 +254,13 @@ impl Feeder<'_> {
         }
         attrs
     }
+}
+
+/// Whether the builder reads the attributes, copies them, or may give them to an element of
+/// another name.
+#[inline]
+fn builder_uses_attributes(tag: Tag) -> bool {
+    tag.is_formatting() || matches!(tag, Tag::Html | Tag::Body | Tag::Input | Tag::Other)
 }
 
 #[inline]

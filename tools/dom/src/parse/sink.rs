@@ -11,12 +11,16 @@ use super::stand_in::{self, TextParts};
 use crate::tree::{Attribute, Kind, Span};
 use crate::{Document, NodeId, Tag};
 
+static HTML: Namespace = ns!(html);
+static SVG: Namespace = ns!(svg);
+static MATHML: Namespace = ns!(mathml);
+
 /// A node as the builder holds it. It carries its name, which the builder asks for all the time.
 #[derive(Clone)]
 pub(super) struct Handle {
     /// `None` for a comment that is not kept.
     id: Option<NodeId>,
-    ns: Namespace,
+    ns: &'static Namespace,
     name: LocalName,
     pub(super) formatting: bool,
     holds_html: bool,
@@ -24,7 +28,7 @@ pub(super) struct Handle {
 
 impl Handle {
     fn unnamed(id: Option<NodeId>) -> Self {
-        Self { id, ns: ns!(), name: local_name!(""), formatting: false, holds_html: false }
+        Self { id, ns: &HTML, name: local_name!(""), formatting: false, holds_html: false }
     }
 }
 
@@ -32,6 +36,8 @@ pub(super) struct Sink<'s> {
     pub(super) document: RefCell<Document<'s>>,
     /// The text that the last stand-in stood for. `None` when the tokens are html5ever's own.
     pub(super) text: Cell<Option<TextParts>>,
+    /// The tag and attributes of a start tag that was sent without a stand-in for them.
+    pub(super) expected: Cell<Option<(Tag, Span)>>,
     /// The last token's attribute list, handed back to spare an allocation.
     pub(super) spare: Cell<Vec<html5ever::Attribute>>,
     /// About how many bytes it would take to write out the formatting elements made so far.
@@ -43,6 +49,7 @@ impl<'s> Sink<'s> {
         Self {
             document: document.into(),
             text: text.into(),
+            expected: Cell::default(),
             spare: Cell::default(),
             formatting_bytes: 0.into(),
         }
@@ -63,7 +70,9 @@ impl<'s> Sink<'s> {
                     Some(parts) => parts.resolve(&text),
                     None => copy_text(document, parent, &text)?,
                 };
-                Some(document.create(Kind::Text, Tag::None, span))
+                let id = document.create(Kind::Text, Tag::None, span);
+                document.records[id].blank = text.trim_ascii_end().is_empty();
+                Some(id)
             }
         }
     }
@@ -90,6 +99,7 @@ fn copy_text(document: &mut Document<'_>, parent: Option<NodeId>, text: &str) ->
     {
         Some(last) if last.kind == Kind::Text && last.span.end == span.start => {
             last.span.end = span.end;
+            last.blank &= text.trim_ascii_end().is_empty();
             None
         }
         _ => Some(span),
@@ -128,7 +138,7 @@ impl<'s> TreeSink for Sink<'s> {
 
     #[inline]
     fn elem_name<'a>(&'a self, target: &'a Handle) -> ExpandedName<'a> {
-        ExpandedName { ns: &target.ns, local: &target.name }
+        ExpandedName { ns: target.ns, local: &target.name }
     }
 
     #[inline]
@@ -139,8 +149,11 @@ impl<'s> TreeSink for Sink<'s> {
         flags: ElementFlags,
     ) -> Handle {
         let document = &mut *self.document.borrow_mut();
-        let span = self.attributes(document, list);
-        let (kind, tag) = match Tag::from_atom(&name.local) {
+        let (tag, span) = match self.expected.get() {
+            Some((tag, span)) if *tag.atom() == name.local => (tag, span),
+            _ => (Tag::from_atom(&name.local), self.attributes(document, list)),
+        };
+        let (kind, tag) = match tag {
             // A cautious parse disguises formatting elements in upper case.
             Tag::Other if name.ns == ns!(html) => {
                 (Kind::Html, Tag::from_atom(&name.local.to_ascii_lowercase()))
@@ -153,6 +166,11 @@ impl<'s> TreeSink for Sink<'s> {
         if tag == Tag::Other {
             let name = document.make(|made| made.push_str(&name.local));
             document.other_names.push((id, name));
+        } else if matches!(
+            tag,
+            Tag::Title | Tag::Base | Tag::Meta | Tag::Link | Tag::Script | Tag::Style
+        ) {
+            document.metadata.push(id);
         } else if tag.is_formatting() {
             let sizes = document.attributes[span.range()]
                 .iter()
@@ -164,7 +182,11 @@ impl<'s> TreeSink for Sink<'s> {
         let holds_html = flags.mathml_annotation_xml_integration_point;
         Handle {
             id: Some(id),
-            ns: name.ns,
+            ns: match name.ns {
+                ns!(html) => &HTML,
+                ns!(svg) => &SVG,
+                _ => &MATHML,
+            },
             name: name.local,
             formatting: tag.is_formatting(),
             holds_html,

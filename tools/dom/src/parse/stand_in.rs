@@ -6,6 +6,7 @@
 use html5ever::tendril::StrTendril;
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 
+use crate::scan;
 use crate::tree::Span;
 
 /// A run of text in the three parts that the builder tells apart: a first line feed, the other
@@ -16,10 +17,11 @@ pub(super) struct TextParts {
 }
 
 impl TextParts {
+    /// `onward` starts with the span's text.
     #[inline]
-    pub(super) fn new(span: Span, text: &[u8]) -> Self {
-        let line_feed = u32::from(text.first() == Some(&b'\n'));
-        let space = (text.len() - text.trim_ascii_start().len()) as u32;
+    pub(super) fn new(span: Span, onward: &[u8]) -> Self {
+        let line_feed = u32::from(onward.first() == Some(&b'\n'));
+        let space = span.len().min(scan::find(onward, 0, |chunk| !chunk.spaces())) as u32;
         Self { bounds: [span.start, span.start + line_feed, span.start + space, span.end] }
     }
 
@@ -46,6 +48,7 @@ impl TextParts {
     }
 }
 
+#[inline]
 pub(super) fn attribute(name: LocalName, value: &str) -> Attribute {
     Attribute { name: QualName::new(None, ns!(), name), value: StrTendril::from_slice(value) }
 }

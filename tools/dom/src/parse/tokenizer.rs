@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr3};
+use crate::scan::{self, Chunk};
 
 pub(crate) enum Token {
     Text(Raw),
@@ -21,10 +21,11 @@ pub(crate) enum Token {
 /// Text as it stands in the source.
 pub(crate) struct Raw {
     pub(crate) range: Range<usize>,
-    /// It has no `&` and no carriage return.
+    /// It needs no decoding: text has no `&` or carriage return, and a name has no capitals.
     pub(crate) plain: bool,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Tokenizer<'s> {
     source: &'s [u8],
     at: usize,
@@ -50,30 +51,46 @@ impl<'s> Tokenizer<'s> {
         self.source.get(self.at).copied()
     }
 
-    #[inline]
-    fn take_until(&mut self, stop: impl Fn(u8) -> bool) -> Range<usize> {
+    #[inline(always)]
+    fn take_until(&mut self, stop: impl Fn(Chunk) -> u32) -> Range<usize> {
         let start = self.at;
-        self.at += self.rest().iter().position(|&byte| stop(byte)).unwrap_or(self.rest().len());
+        self.at = scan::find(self.source, start, stop);
         start..self.at
     }
 
-    #[inline]
-    fn skip_space(&mut self) {
-        self.take_until(|byte| !byte.is_ascii_whitespace());
+    /// As `take_until`, noting whether anything on the way is `unusual`.
+    #[inline(always)]
+    fn take_raw(&mut self, stop: impl Fn(Chunk) -> u32, unusual: impl Fn(Chunk) -> u32) -> Raw {
+        let (start, mut at, mut oddities) = (self.at, self.at, 0);
+        while at < self.source.len() {
+            let chunk = Chunk::at(self.source, at);
+            let stops = stop(chunk);
+            oddities |= unusual(chunk) & stops.wrapping_sub(1) & !stops;
+            if stops != 0 {
+                at += stops.trailing_zeros() as usize;
+                break;
+            }
+            at += scan::STEP;
+        }
+        self.at = at.min(self.source.len());
+        Raw { range: start..self.at, plain: oddities == 0 }
     }
 
-    /// Takes the text up to the next `end`, and stops there.
-    #[inline]
+    #[inline(always)]
+    fn skip_space(&mut self) {
+        if self.peek().is_some_and(|byte| byte.is_ascii_whitespace()) {
+            self.take_until(|chunk| !chunk.spaces());
+        }
+    }
+
+    #[inline(always)]
     fn take_text(&mut self, end: u8) -> Raw {
-        let (start, rest) = (self.at, self.rest());
-        let stop = memchr3(end, b'&', b'\r', rest).unwrap_or(rest.len());
-        let plain = rest.get(stop).is_none_or(|&byte| byte == end);
-        self.at += if plain {
-            stop
-        } else {
-            memchr(end, &rest[stop..]).map_or(rest.len(), |more| stop + more)
-        };
-        Raw { range: start..self.at, plain }
+        self.take_raw(|chunk| chunk.any_of(&[end]), |chunk| chunk.any_of(b"&\r"))
+    }
+
+    #[inline(always)]
+    fn take_tag_name(&mut self) -> Range<usize> {
+        self.take_until(|chunk| chunk.spaces() | chunk.any_of(b"/>"))
     }
 
     /// Takes the text before the first `>` that it `closes`, less the length of that closer.
@@ -93,12 +110,12 @@ impl<'s> Tokenizer<'s> {
                 [] => return None,
                 [b'<', first, ..] if first.is_ascii_alphabetic() => {
                     self.at += 1;
-                    Token::Start(self.take_until(ends_name))
+                    Token::Start(self.take_tag_name())
                 }
                 [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => {
                     self.at += 2;
-                    let name = self.take_until(ends_name);
-                    while self.attribute().is_some() {}
+                    let name = self.take_tag_name();
+                    while self.peek() != Some(b'>') && self.any_attribute().is_some() {}
                     self.end_of_tag()?;
                     Token::End(name)
                 }
@@ -126,6 +143,7 @@ impl<'s> Tokenizer<'s> {
         Raw { range: start..self.at, plain }
     }
 
+    #[inline(never)]
     fn declaration(&mut self) -> Token {
         let rest = self.rest();
         if rest.starts_with(b"<!--") {
@@ -156,8 +174,36 @@ impl<'s> Tokenizer<'s> {
     }
 
     /// The name and value of the tag's next attribute.
-    #[inline]
-    pub(crate) fn attribute(&mut self) -> Option<(Range<usize>, Raw)> {
+    #[inline(always)]
+    pub(crate) fn attribute(&mut self) -> Option<(Raw, Raw)> {
+        let name = match self.rest() {
+            [b'>', ..] => return None,
+            [b' ', ..] => {
+                let letters = |chunk: Chunk| chunk.between(b'a', b'z') | chunk.any_of(b"-");
+                self.at + 1..scan::find(self.source, self.at + 1, |chunk| !letters(chunk))
+            }
+            _ => 0..0,
+        };
+        // Nearly every attribute is written ` name="value"`.
+        if name.is_empty() || !self.source[name.end..].starts_with(b"=\"") {
+            let mut copy = *self;
+            let attribute = copy.any_attribute();
+            self.at = copy.at;
+            return attribute;
+        }
+        self.at = name.end + 2;
+        Some((Raw { range: name, plain: true }, self.quoted(b'"')))
+    }
+
+    #[inline(always)]
+    fn quoted(&mut self, quote: u8) -> Raw {
+        let value = self.take_text(quote);
+        self.at += usize::from(self.peek().is_some());
+        value
+    }
+
+    #[inline(never)]
+    fn any_attribute(&mut self) -> Option<(Raw, Raw)> {
         while self.peek()?.is_ascii_whitespace()
             || matches!(self.rest(), [b'/', next, ..] if *next != b'>')
         {
@@ -166,10 +212,13 @@ impl<'s> Tokenizer<'s> {
         if ends_name(self.peek()?) {
             return None;
         }
-        // The first character may be `=`.
         let start = self.at;
-        self.at += 1;
-        let name = start..self.take_until(|byte| byte == b'=' || ends_name(byte)).end;
+        self.at += usize::from(self.peek() == Some(b'='));
+        let mut name = self.take_raw(
+            |chunk| chunk.spaces() | chunk.any_of(b"/>="),
+            |chunk| chunk.between(b'A', b'Z'),
+        );
+        name.range.start = start;
         self.skip_space();
         if self.peek() != Some(b'=') {
             return Some((name, Raw { range: 0..0, plain: true }));
@@ -179,14 +228,10 @@ impl<'s> Tokenizer<'s> {
         let value = match self.peek()? {
             quote @ (b'"' | b'\'') => {
                 self.at += 1;
-                let value = self.take_text(quote);
-                self.at += usize::from(self.peek().is_some());
-                value
+                self.quoted(quote)
             }
-            _ => {
-                let range = self.take_until(|byte| byte == b'>' || byte.is_ascii_whitespace());
-                Raw { plain: !self.source[range.clone()].contains(&b'&'), range }
-            }
+            _ => self
+                .take_raw(|chunk| chunk.spaces() | chunk.any_of(b">"), |chunk| chunk.any_of(b"&")),
         };
         Some((name, value))
     }
@@ -202,6 +247,7 @@ impl<'s> Tokenizer<'s> {
     }
 
     /// The text of an element that holds no markup, up to its end tag.
+    #[inline(never)]
     pub(crate) fn raw_text(&mut self, name: &str) -> Range<usize> {
         let names_it = |text: &[u8]| {
             text.get(name.len()).is_some_and(|&next| ends_name(next))

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::color::Color;
+use super::selector::{KeySet, key};
 use super::sheet::Sheets;
 use super::style::Style;
-use crate::{Node, Tag};
+use crate::tree::Span;
+use crate::{Node, Tag, scan};
 
 /// What an element passes down to its text and its children.
 #[derive(Clone, Copy, Default)]
@@ -18,6 +20,8 @@ pub(super) struct Inherited {
     fallback: bool,
     /// Linked or unread rules may style the children.
     uncertain: bool,
+    /// The keys of the element and its ancestors.
+    lineage: KeySet,
 }
 
 impl Inherited {
@@ -27,12 +31,24 @@ impl Inherited {
         Self { color, background, ..Self::default() }
     }
 
+    fn take_on(&mut self, style: &Style) {
+        self.invisible =
+            style.invisible.map_or(self.invisible, |invisible| invisible && !style.animated);
+        self.tiny_text = style.tiny_text.unwrap_or(self.tiny_text);
+        self.color = style.color.unwrap_or(self.color);
+        let behind = if style.overlaid { Color::Unknown } else { self.background };
+        self.background =
+            style.background.filter(|&color| color != Color::Transparent).unwrap_or(behind);
+    }
+
+    #[inline]
     pub(super) fn hides_text(&self) -> bool {
         self.invisible || self.fallback || self.tiny_text || self.color.vanishes_on(self.background)
     }
 }
 
 /// Whether browsers draw the element at all, by its name.
+#[inline]
 pub(super) fn is_rendered(node: Node<'_>, scripting: bool) -> bool {
     match node.tag() {
         Tag::Head | Tag::Title | Tag::Script | Tag::Style | Tag::Noembed | Tag::Noframes => false,
@@ -61,13 +77,13 @@ pub(super) fn is_rendered(node: Node<'_>, scripting: bool) -> bool {
 #[derive(Default)]
 struct Markup<'d> {
     id: &'d str,
-    class: &'d str,
+    class: Span,
     inline: &'d str,
     hidden: bool,
     /// It is a tab or an accordion header.
     is_control: bool,
     /// What old presentational attributes say.
-    style: Style,
+    style: Option<Style>,
 }
 
 impl<'d> Markup<'d> {
@@ -78,19 +94,23 @@ impl<'d> Markup<'d> {
             let color = || Some(Color::parse(&value().to_ascii_lowercase()));
             match node.document.bytes(attribute.name) {
                 b"id" => markup.id = value(),
-                b"class" => markup.class = value(),
+                b"class" => markup.class = attribute.value,
                 b"style" => markup.inline = value(),
                 b"hidden" | b"popover" => markup.hidden = true,
-                b"aria-expanded" | b"aria-selected" => markup.is_control = true,
-                b"bgcolor" => markup.style.background = color(),
-                b"background" => markup.style.background = Some(Color::Unknown),
-                b"color" | b"text" if matches!(node.tag(), Tag::Font | Tag::Body) => {
-                    markup.style.color = color()
+                b"aria-controls" | b"aria-expanded" | b"aria-selected" => markup.is_control = true,
+                b"bgcolor" => markup.style.get_or_insert_default().background = color(),
+                b"background" => {
+                    markup.style.get_or_insert_default().background = Some(Color::Unknown)
                 }
-                b"display" if !node.is_html() => markup.style.display_none = value() == "none",
+                b"color" | b"text" if matches!(node.tag(), Tag::Font | Tag::Body) => {
+                    markup.style.get_or_insert_default().color = color()
+                }
+                b"display" if !node.is_html() => {
+                    markup.style.get_or_insert_default().display_none = value() == "none"
+                }
                 // Animation libraries start an element at opacity 0, and mark it for their script.
                 b"data-w-id" | b"data-aos" | b"data-framer-appear-id" => {
-                    markup.style.animated = true
+                    markup.style.get_or_insert_default().animated = true
                 }
                 _ => {}
             }
@@ -99,50 +119,66 @@ impl<'d> Markup<'d> {
     }
 }
 
+/// What lasts from one element to the next.
+#[derive(Default)]
+pub(super) struct Notes<'d> {
+    /// The ids of the tabs and accordion headers in view, and of the panels that they open.
+    pub(super) controls: BTreeSet<&'d str>,
+    /// The current element's keys.
+    keys: Vec<u32>,
+}
+
 /// What the element passes down, or `None` if it hides all that it holds.
-/// If it is a control in view, its id and its panel's go into `controls`.
+#[inline]
 pub(super) fn inherit<'d>(
     node: Node<'d>,
-    parent: Inherited,
+    parent: &Inherited,
     sheets: &Sheets<'_>,
-    controls: &mut BTreeSet<&'d str>,
+    notes: &mut Notes<'d>,
 ) -> Option<Inherited> {
-    let Markup { id, class, inline, hidden, is_control, mut style } = Markup::of(node);
+    let Markup { id, class, inline, hidden, is_control, style } = Markup::of(node);
+    let mut own = *parent;
+    let (mut is_notable, mut may_be_clipped) = (false, false);
+    notes.keys.clear();
+    for_each_key(node, id, class, |key| {
+        notes.keys.push(key);
+        own.lineage.insert(key);
+        is_notable |= sheets.is_notable(key);
+        may_be_clipped |= CLIPPED_KEYS.contains(&key);
+    });
     // Pages hide themselves whole only until they have loaded.
     let is_page = matches!(node.tag(), Tag::Html | Tag::Body);
-    if !is_page && (hidden || is_for_screen_readers(class)) {
+    if !is_page && (hidden || (may_be_clipped && is_for_screen_readers(node))) {
         return None;
     }
-    let blocks = sheets.blocks_for(node, id, class);
-    if !(blocks.is_empty() && inline.is_empty()) {
-        for important in [false, true] {
-            blocks.iter().chain([&inline]).for_each(|block| style.apply(block, important));
-        }
-    }
-    if is_page {
-        (style.invisible, style.tiny_text) = (None, None);
-    } else if style.hides_box() {
-        return None;
-    }
-    let mut own = parent;
-    own.uncertain = !(sheets.complete || class.is_empty() && id.is_empty());
+    own.uncertain = !(sheets.complete || class.len() == 0 && id.is_empty());
     if own.uncertain || parent.uncertain {
         own.tiny_text = false;
     }
-    if own.uncertain || style.overlaid {
+    if own.uncertain {
         own.background = Color::Unknown;
     }
     if own.uncertain || (node.tag() == Tag::A && !own.hides_text()) {
         own.color = Color::Unknown;
     }
-    own.invisible = style.invisible.map_or(own.invisible, |invisible| invisible && !style.animated);
-    own.tiny_text = style.tiny_text.unwrap_or(own.tiny_text);
-    own.color = style.color.unwrap_or(own.color);
-    own.background =
-        style.background.filter(|&color| color != Color::Transparent).unwrap_or(own.background);
+    if is_notable || style.is_some() || !inline.is_empty() {
+        let blocks =
+            if is_notable { sheets.blocks_for(node, &notes.keys, own.lineage) } else { Vec::new() };
+        let mut style = style.unwrap_or_default();
+        for important in [false, true] {
+            let blocks = blocks.iter().chain([&inline]).filter(|block| !block.is_empty());
+            blocks.for_each(|block| style.apply(block, important));
+        }
+        if is_page {
+            (style.invisible, style.tiny_text) = (None, None);
+        } else if style.hides_box() {
+            return None;
+        }
+        own.take_on(&style);
+    }
     own.fallback |= matches!(node.tag(), Tag::Iframe | Tag::Video | Tag::Audio | Tag::Canvas);
     if is_control && !own.invisible {
-        controls.extend(
+        notes.controls.extend(
             [id, node.attr("aria-controls").unwrap_or_default()]
                 .into_iter()
                 .filter(|id| !id.is_empty()),
@@ -151,14 +187,30 @@ pub(super) fn inherit<'d>(
     Some(own)
 }
 
-/// Whether the element has a class that CSS frameworks agree to clip away.
-fn is_for_screen_readers(class: &str) -> bool {
-    class.len() >= "sr-only".len()
-        && class.as_bytes().split(|&byte| byte <= b' ').any(|class| {
-            matches!(
-                class,
-                b"sr-only" | b"visually-hidden" | b"visuallyhidden" | b"screen-reader-text"
-            )
-        })
-        && !class.contains("not-sr-only")
+#[inline(always)]
+fn for_each_key(node: Node<'_>, id: &str, class: Span, mut found: impl FnMut(u32)) {
+    let (classes, mut start) = (node.document.padded_bytes(class), 0);
+    while start < class.len() {
+        let end = class.len().min(scan::find(classes, start, |chunk| chunk.between(0, b' ')));
+        found(key(b'.', &classes[start..end]));
+        start = end + 1;
+    }
+    found(key(b'#', id.as_bytes()));
+    found(key(0, node.name().as_bytes()));
+}
+
+/// The classes that CSS frameworks agree to clip away, for screen readers alone.
+const CLIPPED: [&str; 4] = ["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"];
+const CLIPPED_KEYS: [u32; CLIPPED.len()] = {
+    let (mut keys, mut at) = ([0; CLIPPED.len()], 0);
+    while at < keys.len() {
+        keys[at] = key(b'.', CLIPPED[at].as_bytes());
+        at += 1;
+    }
+    keys
+};
+
+fn is_for_screen_readers(node: Node<'_>) -> bool {
+    let shows_again = |class: &str| class.ends_with("not-sr-only") && !class.starts_with("focus");
+    node.classes().any(|class| CLIPPED.contains(&class)) && !node.classes().any(shows_again)
 }

@@ -1,15 +1,14 @@
 //! Decides which nodes a person would not see.
 
 mod color;
+mod css;
 mod element;
 mod invisible;
 mod selector;
 mod sheet;
 mod style;
 
-use std::collections::BTreeSet;
-
-use element::{Inherited, inherit, is_rendered};
+use element::{Inherited, Notes, inherit, is_rendered};
 pub use invisible::strip_invisible;
 use sheet::Sheets;
 
@@ -24,17 +23,24 @@ pub(crate) fn mark_hidden(document: &mut Document<'_>, scripting: bool) {
     }
     let shown = view.shown;
     for (record, shown) in document.records.iter_mut().zip(shown) {
-        record.hidden = !shown;
+        record.hidden = shown == Shown::No;
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shown {
+    No,
+    /// It is invisible, but a walk must pass through it to something that shows.
+    Passage,
+    Yes,
 }
 
 struct View<'d> {
     /// By node index.
-    shown: Vec<bool>,
+    shown: Vec<Shown>,
     text_bytes: usize,
     has_headline: bool,
-    /// The ids of the tabs and accordion headers in view, and of the panels that they open.
-    controls: BTreeSet<&'d str>,
+    notes: Notes<'d>,
 }
 
 impl<'d> View<'d> {
@@ -45,9 +51,8 @@ impl<'d> View<'d> {
         scripting: bool,
         lifted: Option<Node<'d>>,
     ) -> Self {
-        let shown = vec![false; document.node_count()];
-        let mut view =
-            Self { shown, text_bytes: 0, has_headline: false, controls: BTreeSet::new() };
+        let shown = vec![Shown::No; document.node_count()];
+        let mut view = Self { shown, text_bytes: 0, has_headline: false, notes: Notes::default() };
         view.show(document.root());
         let (mut current, mut outer) = (Inherited::at_root(sheets), Vec::with_capacity(64));
         let mut walk = document.root().walk();
@@ -56,7 +61,7 @@ impl<'d> View<'d> {
                 Event::Open(node) => {
                     outer.push(current);
                     let own = if is_rendered(node, scripting) {
-                        match inherit(node, current, sheets, &mut view.controls) {
+                        match inherit(node, &current, sheets, &mut view.notes) {
                             Some(own) if !own.invisible => Some(own),
                             _ if Some(node) == lifted || view.opens(node) => Some(current),
                             own => own,
@@ -75,11 +80,10 @@ impl<'d> View<'d> {
                 }
                 Event::Close(_) => current = outer.pop().unwrap_or_default(),
                 // Spaces stay, so that the words on each side do not run together.
-                Event::Text(text)
-                    if current.invisible
-                        || (current.hides_text() && !text.trim_ascii().is_empty()) => {}
+                Event::Text(_)
+                    if current.invisible || (!walk.node().is_blank() && current.hides_text()) => {}
                 Event::Text(text) => {
-                    view.shown[walk.node().id().index()] = true;
+                    view.shown[walk.node().id().index()] = Shown::Yes;
                     view.text_bytes += text.len();
                 }
             }
@@ -91,9 +95,10 @@ impl<'d> View<'d> {
     #[inline]
     fn show(&mut self, node: Node<'_>) {
         self.has_headline |= node.tag() == Tag::H1;
-        let mut next = Some(node);
-        while let Some(node) = next.filter(|node| !self.shown[node.id().index()]) {
-            self.shown[node.id().index()] = true;
+        self.shown[node.id().index()] = Shown::Yes;
+        let mut next = node.parent();
+        while let Some(node) = next.filter(|node| self.shown[node.id().index()] == Shown::No) {
+            self.shown[node.id().index()] = Shown::Passage;
             next = node.parent();
         }
     }
@@ -104,7 +109,7 @@ impl<'d> View<'d> {
             && ["id", "aria-labelledby"]
                 .iter()
                 .filter_map(|name| panel.attr(name))
-                .any(|id| self.controls.contains(id))
+                .any(|id| self.notes.controls.contains(id))
     }
 
     /// The element that covers the page until it has loaded: one that is styled away while it
@@ -115,8 +120,10 @@ impl<'d> View<'d> {
             return None;
         }
         let headline = document.nodes().find(|node| node.tag() == Tag::H1)?;
-        let curtain =
-            headline.ancestors().take_while(|node| !self.shown[node.id().index()]).last()?;
+        let curtain = headline
+            .ancestors()
+            .take_while(|node| self.shown[node.id().index()] != Shown::Yes)
+            .last()?;
         let is_drawn =
             |node: &Node<'_>| node.parent().is_some_and(|parent| is_rendered(parent, scripting));
         let texts = curtain.descendants().filter(is_drawn).filter_map(Node::text);

@@ -1,29 +1,36 @@
 //! Simple selectors: names, classes and ids, joined by descendant and child combinators.
 
-use crate::Node;
+use crate::{Node, scan};
 
-/// A number for a class (`.`), an id (`#`) or an element name, to look rules up by.
+/// A number for a class (`.`), an id (`#`) or an element name (0), to look rules up by.
 /// It reads only a few bytes, since every class of every element needs one.
-#[inline]
-pub(super) fn key(sigil: u8, name: &[u8]) -> u32 {
-    let byte = |at: usize| u32::from(name.get(at).map_or(0, |byte| byte | 0x20));
-    let length = name.len();
-    let sample = byte(0)
-        | byte(length / 2) << 8
-        | byte(length.wrapping_sub(2)) << 16
-        | byte(length.wrapping_sub(1)) << 24;
-    (sample ^ (length as u32) << 5 ^ u32::from(sigil) << 13).wrapping_mul(0x9e37_79b1)
+#[inline(always)]
+pub(super) const fn key(sigil: u8, name: &[u8]) -> u32 {
+    let [first, ..] = *name else { return 0 };
+    let sample = u32::from_le_bytes([
+        first,
+        name[name.len() / 2],
+        name[name.len().saturating_sub(2)],
+        name[name.len() - 1],
+    ]) | 0x2020_2020;
+    (sample ^ (name.len() as u32) << 5 ^ (sigil as u32) << 13).wrapping_mul(0x9e37_79b1)
 }
 
-/// The keys of all the rules that might match an element.
-#[inline]
-pub(super) fn keys_of<'d>(
-    name: &'d str,
-    id: &'d str,
-    class: &'d str,
-) -> impl Iterator<Item = u32> + 'd {
-    let classes = class.as_bytes().split(|&byte| byte <= b' ').map(|class| key(b'.', class));
-    classes.chain([key(b'#', id.as_bytes()), key(0, name.as_bytes())])
+/// A set of keys that may wrongly hold a few more.
+#[derive(Clone, Copy, Default)]
+pub(super) struct KeySet([u64; 2]);
+
+impl KeySet {
+    #[inline(always)]
+    pub(super) fn insert(&mut self, key: u32) {
+        self.0[0] |= 1 << (key >> 26);
+        self.0[1] |= 1 << (key >> 20 & 63);
+    }
+
+    #[inline]
+    pub(super) fn holds_all(self, other: Self) -> bool {
+        other.0[0] & !self.0[0] | other.0[1] & !self.0[1] == 0
+    }
 }
 
 /// One selector from a rule's list.
@@ -31,15 +38,36 @@ pub(super) fn keys_of<'d>(
 pub(super) struct Selector<'c>(pub(super) &'c str);
 
 impl<'c> Selector<'c> {
+    /// The selectors of a list, whose commas inside brackets do not count.
+    pub(super) fn each_in(list: &'c str) -> impl Iterator<Item = Self> {
+        let (bytes, mut start) = (list.as_bytes(), 0);
+        std::iter::from_fn(move || {
+            let (mut end, mut depth) = (start, 0);
+            loop {
+                end = scan::find(bytes, end, |chunk| chunk.any_of(b",()"));
+                match bytes.get(end) {
+                    Some(b'(') => depth += 1,
+                    Some(b')') => depth -= 1,
+                    Some(_) if depth > 0 => {}
+                    _ => break,
+                }
+                end += 1;
+            }
+            list.get(std::mem::replace(&mut start, end + 1)..end)
+                .map(|text| Self(text.trim_ascii()))
+        })
+    }
+
     /// The key of a name that every matching element has.
     pub(super) fn key(self) -> Option<u32> {
-        let (_, subject) = split_last(self.0);
-        let (sigil, name) = parts(subject).last()?;
-        Some(if name.contains('\\') {
-            key(sigil, name.replace('\\', "").as_bytes())
-        } else {
-            key(sigil, name.as_bytes())
-        })
+        parts(split_last(self.0).1).last().map(key_of_part)
+    }
+
+    /// The keys that a matching element and its ancestors have between them.
+    pub(super) fn needs(self) -> KeySet {
+        let mut keys = KeySet::default();
+        self.compounds().flat_map(parts).for_each(|part| keys.insert(key_of_part(part)));
+        keys
     }
 
     /// Whether all of it is understood. If not, [`Self::may_match`] tests only what is.
@@ -57,12 +85,11 @@ impl<'c> Selector<'c> {
             _ => 1,
         };
         let conditions = self.0.bytes().filter(|byte| matches!(byte, b':' | b'[')).map(|_| 1 << 8);
-        self.0
-            .split([' ', '>'])
-            .flat_map(parts)
-            .map(weigh)
-            .chain(conditions)
-            .fold(0, u32::saturating_add)
+        self.compounds().flat_map(parts).map(weigh).chain(conditions).fold(0, u32::saturating_add)
+    }
+
+    fn compounds(self) -> impl Iterator<Item = &'c str> {
+        self.0.split([' ', '>', '\n', '\t'])
     }
 
     /// Adds the bytes that it compares to `work`.
@@ -97,6 +124,14 @@ impl<'c> Selector<'c> {
             (rest, node) = (before, ancestor);
         }
         true
+    }
+}
+
+fn key_of_part((sigil, name): (u8, &str)) -> u32 {
+    if name.bytes().any(|byte| byte == b'\\') {
+        key(sigil, name.replace('\\', "").as_bytes())
+    } else {
+        key(sigil, name.as_bytes())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::color::Color;
+use crate::scan;
 
 /// A box moved this many pixels up or to the left is off the screen.
 const OFF_SCREEN: f32 = 999.0;
@@ -47,17 +48,35 @@ impl Style {
 
     /// Applies the ordinary declarations of a block, or the `!important` ones.
     pub(super) fn apply(&mut self, block: &str, important: bool) {
-        if important && !block.contains('!') {
+        if important && memchr::memchr(b'!', block.as_bytes()).is_none() {
             return;
         }
-        for declaration in normalised(block).split(';') {
-            let Some((property, value)) = declaration.split_once(':') else { continue };
-            let (value, is_important) =
-                value.split_once('!').map_or((value, false), |(value, _)| (value, true));
-            if is_important == important {
-                self.set(property.trim_ascii(), value.trim_ascii());
+        let block = normalised(block);
+        let (bytes, mut start) = (block.as_bytes(), 0);
+        while start < bytes.len() {
+            let colon = scan::find(bytes, start, |chunk| chunk.any_of(b":;"));
+            let value_end = scan::find(bytes, colon, |chunk| chunk.any_of(b"!;"));
+            if colon < value_end && (bytes.get(value_end) == Some(&b'!')) == important {
+                self.set(
+                    block[start..colon].trim_ascii(),
+                    block[colon + 1..value_end].trim_ascii(),
+                );
             }
+            start = value_end + 1;
         }
+    }
+
+    /// Whether a block, taken alone, hides an element or its text.
+    pub(super) fn is_hiding(block: &str) -> bool {
+        let mut style = Self::default();
+        style.apply(block, false);
+        style.apply(block, true);
+        style.hides_box()
+            || style.invisible == Some(true)
+            || style.tiny_text == Some(true)
+            || style
+                .color
+                .is_some_and(|color| color.vanishes_on(style.background.unwrap_or(Color::WHITE)))
     }
 
     fn set(&mut self, property: &str, value: &str) {
@@ -69,9 +88,7 @@ impl Style {
                 self.invisible = Some(matches!(value, "hidden" | "collapse"))
             }
             "opacity" => self.see_through = is_nearly_zero(value),
-            "filter" => {
-                self.see_through |= arguments(value, "opacity(").is_some_and(is_nearly_zero)
-            }
+            "filter" => self.see_through |= arguments(value, "opacity").is_some_and(is_nearly_zero),
             "font-size" => self.set_font_size(value),
             "font" => self.set_font_size(value.split([' ', '/']).next().unwrap_or_default()),
             "color" | "-webkit-text-fill-color" if value != "inherit" => {
@@ -96,7 +113,7 @@ impl Style {
             }
             "padding" | "padding-top" | "padding-bottom" => self.padded |= value.contains('%'),
             "clip" => {
-                let sides = arguments(value, "rect(")
+                let sides = arguments(value, "rect")
                     .map(|sides| sides.split([',', ' ']).filter_map(pixels));
                 self.clipped =
                     sides.is_some_and(|sides| sides.filter(|&side| side <= 1.0).count() == 4);
@@ -107,21 +124,20 @@ impl Style {
             }
             "scale" => self.transformed_away = is_nearly_zero(value),
             "transform" => {
-                let shrunk = ["scale(", "scalex(", "scaley("]
-                    .iter()
-                    .filter_map(|f| arguments(value, f))
-                    .any(is_nearly_zero);
-                let moves = ["translate(", "translatex(", "translatey("]
-                    .iter()
-                    .filter_map(|f| arguments(value, f));
-                let moved = moves.filter_map(pixels).any(|pixels| pixels.abs() >= FAR_OFF_SCREEN);
-                self.transformed_away = shrunk || moved;
+                self.transformed_away = calls(value).any(|(function, arguments)| match function {
+                    "scale" | "scalex" | "scaley" => is_nearly_zero(arguments),
+                    "translate" | "translatex" | "translatey" => {
+                        pixels(arguments).is_some_and(|by| by.abs() >= FAR_OFF_SCREEN)
+                    }
+                    _ => false,
+                });
                 self.animated |= !self.transformed_away && value != "none";
             }
             "transition"
             | "transition-property"
             | "animation"
             | "animation-name"
+            | "animation-duration"
             | "will-change" => {
                 self.animated |= value != "none";
             }
@@ -143,7 +159,8 @@ impl Style {
 
 /// The block in lower case, without comments.
 fn normalised(block: &str) -> Cow<'_, str> {
-    if !block.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase() | (byte == b'*'))
+    if scan::find(block.as_bytes(), 0, |chunk| chunk.between(b'A', b'Z') | chunk.any_of(b"*"))
+        == block.len()
     {
         return block.into();
     }
@@ -155,8 +172,13 @@ fn normalised(block: &str) -> Cow<'_, str> {
     text.into()
 }
 
+/// The name and the arguments of each function in a value.
+fn calls(value: &str) -> impl Iterator<Item = (&str, &str)> {
+    value.split(')').filter_map(|call| call.trim_ascii_start().split_once('('))
+}
+
 fn arguments<'v>(value: &'v str, function: &str) -> Option<&'v str> {
-    Some(value.split_once(function)?.1.split_once(')')?.0)
+    calls(value).find_map(|(name, arguments)| (name == function).then_some(arguments))
 }
 
 fn is_nearly_zero(value: &str) -> bool {
@@ -170,24 +192,30 @@ fn is_away(value: &str) -> bool {
 /// A leading decimal number, and what follows it.
 pub(super) fn number(value: &str) -> Option<(f32, &str)> {
     let (sign, value) = value.strip_prefix('-').map_or((1.0, value), |rest| (-1.0, rest));
-    let length = value.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count();
-    let (digits, unit) = value.split_at(length);
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let digit = |byte: u8| f32::from(byte.wrapping_sub(b'0'));
-    let whole = whole.bytes().fold(0.0, |sum, byte| sum * 10.0 + digit(byte));
-    let fraction = fraction.bytes().rev().fold(0.0, |sum, byte| (sum + digit(byte)) / 10.0);
-    (length > 0).then_some((sign * (whole + fraction), unit))
+    let (mut number, mut place, mut length) = (0.0, None, 0);
+    for byte in value.bytes() {
+        match (byte, place) {
+            (b'.', None) => place = Some(0.1),
+            (b'0'..=b'9', None) => number = number * 10.0 + f32::from(byte - b'0'),
+            (b'0'..=b'9', Some(worth)) => {
+                (number, place) = (number + worth * f32::from(byte - b'0'), Some(worth / 10.0))
+            }
+            _ => break,
+        }
+        length += 1;
+    }
+    (length > 0).then_some((sign * number, &value[length..]))
 }
 
 /// A length on a desktop screen.
 pub(super) fn pixels(value: &str) -> Option<f32> {
     let (number, unit) = number(value)?;
-    let scale = match unit.split([',', ' ', ')']).next()? {
+    let scale = match unit.as_bytes() {
         _ if number == 0.0 => 0.0,
-        "px" => 1.0,
-        "pt" => 4.0 / 3.0,
-        "em" | "rem" => 16.0,
-        "vw" | "vh" => 10.0,
+        [b'p', b'x', ..] => 1.0,
+        [b'p', b't', ..] => 4.0 / 3.0,
+        [b'e', b'm', ..] | [b'r', b'e', b'm', ..] => 16.0,
+        [b'v', b'w' | b'h', ..] => 10.0,
         _ => return None,
     };
     Some(number * scale)
