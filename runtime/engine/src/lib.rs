@@ -46,10 +46,10 @@ pub use audit::{AuditEntry, AuditLog, AuditReport, AuditSink, CallRecord, CallSu
 pub use builder::Builder;
 pub use call::{Call, Progress};
 pub use catalog::Listing;
-pub use home::{Home, Revocation, Revoked, Source, TrustedKey};
+pub use home::{Home, Pin, Revocation, Revoked, Source, TrustedKey, refuse_example_key};
 pub use install::{InstallOptions, Staged};
 /// Manifests, packages, keys and policy.
 pub use mpp_core as core;
 pub use mpp_core::{Code, Envelope, Error, PackageInfo, Policy, PublicKey, Result, Tool, Verified};
-pub use net::Proxies;
+pub use net::{Proxies, network_error};
 pub use runtime::Runtime;

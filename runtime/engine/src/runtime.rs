@@ -80,6 +80,11 @@ impl Runtime {
         builtin::names().map(builtin::open)
     }
 
+    /// Whether this name is a built-in's.
+    pub fn is_builtin(name: &str) -> bool {
+        builtin::exists(name)
+    }
+
     /// Makes a package callable in this runtime alone, if `key` signed it. It needs no home.
     pub fn load(&self, bytes: impl Into<Vec<u8>>, key: PublicKey) -> Result<Arc<PackageInfo>> {
         refuse_example_key(key)?;

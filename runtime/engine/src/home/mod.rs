@@ -14,11 +14,11 @@ use mpp_core::{ByteSize, Code, Error, Policy, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use self::record::Source;
 pub(crate) use self::record::{Installed, Publisher, Record};
+pub use self::record::{Pin, Source};
 pub use self::revocation::{Revocation, Revoked};
-pub use self::trust::TrustedKey;
-pub(crate) use self::trust::{Trust, refuse_example_key};
+pub(crate) use self::trust::Trust;
+pub use self::trust::{TrustedKey, refuse_example_key};
 use crate::AuditLog;
 use crate::files::{self, Readers, failed};
 

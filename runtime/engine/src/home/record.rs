@@ -55,6 +55,18 @@ impl fmt::Display for Publisher {
     }
 }
 
+/// Whose a name is. It outlasts an uninstall, unless that purges it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pin {
+    /// The only key whose packages may take the name.
+    pub key: PublicKey,
+    /// Where its packages come from.
+    pub source: Source,
+    /// The package that is installed under it, whether or not that may run.
+    pub installed: Option<Digest>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     /// Whose secrets and `kv` the name has. A key rotation leaves it as it is.
@@ -89,9 +101,24 @@ impl Record {
     pub(crate) fn standing(&self) -> Standing {
         if self.successor { Standing::Successor } else { Standing::Original }
     }
+
+    fn into_pin(self) -> Option<Pin> {
+        let installed = self.installed.and_then(|installed| installed.digest);
+        Some(Pin { key: self.pin?, source: self.source, installed })
+    }
 }
 
 impl Home {
+    /// Whose this name is. A built-in's is nobody's.
+    pub fn pin(&self, name: &PackageName) -> Result<Option<Pin>> {
+        Ok(self.record(name)?.and_then(Record::into_pin))
+    }
+
+    /// Every pinned name, in order.
+    pub fn pins(&self) -> Result<Vec<(PackageName, Pin)>> {
+        Ok(self.records()?.filter_map(|(name, record)| Some((name, record.into_pin()?))).collect())
+    }
+
     pub(crate) fn record(&self, name: &PackageName) -> Result<Option<Record>> {
         self.load(record_file(name))
     }
@@ -109,8 +136,8 @@ impl Home {
         }
     }
 
-    /// Verifies an installed file, and that it is the one that was installed.
-    pub(crate) fn package(&self, name: &PackageName, digest: Digest) -> Result<Verified> {
+    /// Verifies an installed file, and that it is the one that was installed. It checks no trust.
+    pub fn package(&self, name: &PackageName, digest: Digest) -> Result<Verified> {
         let package = Verified::new(files::read(&self.package_path(name, digest), MAX_PACKAGE)?)?;
         if package.info().digest != digest || package.info().name() != name {
             return Err(Error::new(

@@ -1,12 +1,14 @@
 //! Keys and packages that a registry has withdrawn. A home never forgets one.
 
+use std::collections::HashSet;
+
 use mpp_core::{Code, Digest, Error, PackageInfo, PublicKey, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Home, Source};
 
 /// What a revocation is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Revoked {
     /// Everything that this key signed.
@@ -27,9 +29,12 @@ pub struct Revocation {
 }
 
 impl Revocation {
+    fn binds(&self, source: &Source) -> bool {
+        !matches!(source, Source::Registry(name) if *name != self.registry)
+    }
+
     pub(super) fn covers(&self, package: &PackageInfo, source: &Source) -> bool {
-        let from_another = matches!(source, Source::Registry(name) if *name != self.registry);
-        !from_another
+        self.binds(source)
             && [Revoked::Key(package.key), Revoked::Package(package.digest)].contains(&self.what)
     }
 
@@ -47,14 +52,23 @@ impl Revocation {
 impl Home {
     /// Remembers revocations, which hold from the next call, in running servers too.
     pub fn revoke(&self, revocations: &[Revocation]) -> Result<()> {
-        let known = self.load_trust()?.revoked;
-        if revocations.iter().all(|revocation| known.contains(revocation)) {
+        let unknown_to = |known: &[Revocation]| {
+            let mut seen: HashSet<_> = known.iter().map(|old| (&old.registry, old.what)).collect();
+            let new = revocations.iter().filter(|new| seen.insert((&new.registry, new.what)));
+            new.cloned().collect::<Vec<_>>()
+        };
+        if unknown_to(&self.load_trust()?.revoked).is_empty() {
             return Ok(());
         }
         self.edit_trust(|trust| {
-            trust.revoked.retain(|old| !revocations.contains(old));
-            trust.revoked.extend_from_slice(revocations);
+            trust.revoked.extend(unknown_to(&trust.revoked));
             Ok(())
         })
+    }
+
+    /// The keys and packages that may not be installed from this source.
+    pub fn revoked(&self, source: &Source) -> Result<HashSet<Revoked>> {
+        let known = self.load_trust()?.revoked;
+        Ok(known.iter().filter(|known| known.binds(source)).map(|known| known.what).collect())
     }
 }

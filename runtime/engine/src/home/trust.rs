@@ -57,7 +57,7 @@ impl Trust {
 }
 
 /// Anyone can sign with the example key, since its secret half is published.
-pub(crate) fn refuse_example_key(key: PublicKey) -> Result<()> {
+pub fn refuse_example_key(key: PublicKey) -> Result<()> {
     if EXAMPLE_KEY.parse() == Ok(key) {
         return Err(Error::new(
             Code::UNTRUSTED,
@@ -124,7 +124,7 @@ impl Home {
     }
 
     /// A damaged record is passed over: its package does not run, so it trusts nothing.
-    fn records(&self) -> Result<impl Iterator<Item = (PackageName, Record)>> {
+    pub(super) fn records(&self) -> Result<impl Iterator<Item = (PackageName, Record)>> {
         let mut names = self.names()?;
         names.sort();
         Ok(names

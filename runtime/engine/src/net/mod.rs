@@ -27,7 +27,7 @@ pub(crate) fn parse_url(text: &str) -> Result<Url> {
 }
 
 /// The host's own error if one is among the causes, or else a `network` error that gives them all.
-fn network_error(error: &(dyn std::error::Error + 'static)) -> Error {
+pub fn network_error(error: &(dyn std::error::Error + 'static)) -> Error {
     let mut causes = Vec::new();
     for cause in std::iter::successors(Some(error), |cause| cause.source()) {
         // An I/O error's `source` skips the error that it wraps.
