@@ -4,7 +4,9 @@
 
 mod arguments;
 mod commands;
+mod downloads;
 mod project;
+mod scaffold;
 mod terminal;
 
 use std::process::ExitCode;

@@ -64,6 +64,13 @@ pub(crate) fn error(error: &Error) {
     }
 }
 
+/// Prints all but the last of these errors, which becomes the command's own.
+pub(crate) fn conclude(mut failures: Vec<Error>) -> Result<()> {
+    let last = failures.pop();
+    failures.iter().for_each(error);
+    last.map_or(Ok(()), Err)
+}
+
 /// Whether there is a person to ask.
 pub(crate) fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()

@@ -1,15 +1,19 @@
 //! `mpp install` and `mpp uninstall`.
 
-use clap::Args;
-use mpp_runtime::{Code, Error, InstallOptions, PublicKey, Result, Runtime, Staged};
+use std::path::{Path, PathBuf};
 
-use crate::{arguments, terminal};
+use clap::Args;
+use mpp_registry::{Lock, Request, Target};
+use mpp_runtime::{Error, InstallOptions, PublicKey, Result, Runtime, Staged};
+
+use super::lock::LOCK_FILE;
+use crate::{arguments, downloads, terminal};
 
 #[derive(Args)]
 pub(crate) struct Install {
-    /// A .mpp file, or the name of a built-in package
-    #[arg(value_name = "FILE|NAME[@VERSION]")]
-    package: String,
+    /// A .mpp file, a name with a version or a range such as ^1.2, or oci://HOST/PATH[:TAG]
+    #[arg(value_name = "FILE|NAME[@VERSION]", required_unless_present = "locked")]
+    package: Option<String>,
     /// Accept what it asks to do. This never trusts a key
     #[arg(long, short)]
     yes: bool,
@@ -19,43 +23,74 @@ pub(crate) struct Install {
     /// Let a file take a built-in's name
     #[arg(long)]
     replace: bool,
+    /// Look for the name in this registry alone
+    #[arg(long, value_name = "NAME")]
+    registry: Option<String>,
+    /// Install the packages of a lock file, trusting the key that it gives for each new name
+    #[arg(
+        long,
+        value_name = "FILE",
+        num_args = 0..=1,
+        default_missing_value = LOCK_FILE,
+        conflicts_with_all = ["package", "trust", "registry"]
+    )]
+    locked: Option<PathBuf>,
 }
 
 impl Install {
     pub(super) async fn execute(self, runtime: &Runtime) -> Result<()> {
-        let staged = match arguments::as_path(&self.package) {
-            Some(path) => {
-                let options = InstallOptions {
-                    trust: self.trust,
-                    replace: self.replace,
-                    ..Default::default()
-                };
-                runtime.stage(arguments::package_file(path)?, options)?
+        let package = self.package.as_deref().unwrap_or_default();
+        match (&self.locked, arguments::as_path(package)) {
+            (Some(lock), _) => self.locked(runtime, &Lock::read(lock)?).await,
+            (None, Some(path)) => self.file(runtime, path).await,
+            (None, None) => self.request(runtime, &package.parse()?).await,
+        }
+    }
+
+    async fn file(&self, runtime: &Runtime, path: &Path) -> Result<()> {
+        let options =
+            InstallOptions { trust: self.trust, replace: self.replace, ..Default::default() };
+        accept_and_commit(runtime.stage(arguments::package_file(path)?, options)?, self.yes).await
+    }
+
+    async fn request(&self, runtime: &Runtime, request: &Request) -> Result<()> {
+        if self.registry.is_some() && matches!(request.target, Target::Oci(_)) {
+            return Err(Error::invalid("--registry goes with a name, not with an OCI address"));
+        }
+        let mut client = downloads::client(runtime);
+        let staged = client.stage(request, self.registry.as_deref(), self.trust).await?;
+        let name = staged.info().name().clone();
+        accept_and_commit(staged, self.yes).await?;
+        client.hold(&name, &request.wanted)
+    }
+
+    async fn locked(&self, runtime: &Runtime, lock: &Lock) -> Result<()> {
+        let all = downloads::client(runtime).stage_locked(lock, self.replace).await?;
+        all.iter().try_for_each(|staged| accept(staged, self.yes))?;
+        for staged in all {
+            commit(staged).await?;
+        }
+        for listing in runtime.packages()?.iter() {
+            if !lock.names().any(|name| *name == listing.name) {
+                terminal::note(format_args!("{} is installed, but not in the lock.", listing.name));
             }
-            None => builtin(runtime, &self.package)?,
-        };
-        accept_and_commit(staged, self.yes).await
+        }
+        Ok(())
     }
 }
 
-fn builtin(runtime: &Runtime, argument: &str) -> Result<Staged> {
-    let (name, wanted) =
-        argument.split_once('@').map_or((argument, None), |(name, version)| (name, Some(version)));
-    let staged = runtime.stage_builtin(name)?;
-    match wanted {
-        Some(wanted) if wanted != staged.info().version().to_string() => Err(Error::new(
-            Code::NOT_FOUND,
-            format!("this mpp has {}, not {wanted}", staged.info()),
-        )
-        .with_hint(format!("mpp install {name}"))),
-        _ => Ok(staged),
-    }
-}
-
-/// Shows what the package may do, gets a yes for whatever is new, and installs it.
 pub(super) async fn accept_and_commit(staged: Staged, yes: bool) -> Result<()> {
-    let package = staged.info().clone();
+    accept(&staged, yes)?;
+    commit(staged).await
+}
+
+/// Shows what the package may do, and gets a yes for whatever is new.
+fn accept(staged: &Staged, yes: bool) -> Result<()> {
+    let package = staged.info();
     let all = package.access().in_words();
+    if !Runtime::is_builtin(package.name()) {
+        terminal::note(format_args!("{package} is signed by {}.", package.key));
+    }
     terminal::note(format_args!("{package} asks for {}.", package.manifest.permissions));
     terminal::note(super::inspect::access_in_words(&all));
     super::inspect::folder_advice(&package).inspect(|advice| terminal::note(advice));
@@ -71,7 +106,11 @@ pub(super) async fn accept_and_commit(staged: Staged, yes: bool) -> Result<()> {
         ))
         .with_hint(format!("to accept them: {} --yes", arguments::this_command())));
     }
-    let spinner = terminal::spinner();
+    Ok(())
+}
+
+async fn commit(staged: Staged) -> Result<()> {
+    let (package, spinner) = (staged.info().clone(), terminal::spinner());
     terminal::spin(&spinner, format!("compiling {package}"));
     staged.commit().await?;
     drop(spinner);

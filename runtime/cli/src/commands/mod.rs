@@ -4,15 +4,23 @@ mod audit;
 mod completions;
 mod inspect;
 mod install;
+mod key;
 mod keygen;
 mod kv;
 mod list;
+mod lock;
+mod new;
 mod pack;
+mod publish;
+mod registry;
 mod run;
+mod search;
 mod secret;
 mod serve;
 mod trust;
+mod update;
 mod verify;
+mod withdraw;
 
 use clap::Subcommand;
 use mpp_runtime::{Builder, Code, Error, Result, Runtime};
@@ -25,8 +33,14 @@ pub(crate) enum Command {
     Serve(Box<serve::Serve>),
     /// Verify a package, show what it may do, and install it
     Install(install::Install),
+    /// Install newer versions, and learn what registries have revoked
+    Update(update::Update),
     /// Remove a package
     Uninstall(install::Uninstall),
+    /// Find packages in your registries
+    Search(search::Search),
+    /// Write mpp.lock, which pins the installed packages for a team
+    Lock(lock::Lock),
     /// List the installed packages
     List(list::List),
     /// Check a package's signature, and that its key is trusted
@@ -46,10 +60,24 @@ pub(crate) enum Command {
     Audit(audit::Audit),
     /// Print a shell's completion script
     Completions(completions::Completions),
+    /// Start a project for a new tool
+    New(new::New),
     /// Make a signing key, and print its public half
     Keygen(keygen::Keygen),
     /// Build a project into a .mpp file
     Pack(pack::Pack),
+    /// Add signed packages to a registry
+    Publish(publish::Publish),
+    /// Keep new installs off a published version
+    Yank(withdraw::Yank),
+    /// Stop a published version, or all that a key signed, from running
+    Revoke(withdraw::Revoke),
+    /// Move from one signing key to another
+    #[command(subcommand)]
+    Key(key::Key),
+    /// Add registries to install from, or run one
+    #[command(subcommand)]
+    Registry(registry::Registry),
     /// Sign a .mpp file in place
     Sign(pack::Sign),
 }
@@ -60,6 +88,9 @@ impl Command {
             Self::Run(command) => block_on(command.execute()),
             Self::Serve(command) => command.execute(),
             Self::Install(command) => block_on(command.execute(&runtime()?)),
+            Self::Update(command) => block_on(command.execute(&runtime()?)),
+            Self::Search(command) => block_on(command.execute(&runtime()?)),
+            Self::Lock(command) => command.execute(&runtime()?),
             Self::Uninstall(command) => block_on(command.execute(&runtime()?)),
             Self::List(command) => command.execute(&runtime()?),
             Self::Verify(command) => command.execute(&runtime()?),
@@ -70,6 +101,12 @@ impl Command {
             Self::Audit(command) => command.execute(runtime()?.home()?),
             Self::Completions(command) => command.execute(),
             Self::Keygen(command) => command.execute(runtime()?.home()?),
+            Self::New(command) => command.execute(),
+            Self::Publish(command) => block_on(command.execute(&runtime()?)),
+            Self::Yank(command) => command.execute(runtime()?.home()?),
+            Self::Revoke(command) => command.execute(runtime()?.home()?),
+            Self::Key(command) => command.execute(runtime()?.home()?),
+            Self::Registry(command) => block_on(command.execute(&runtime()?)),
             Self::Pack(command) => block_on(command.execute(&runtime()?)),
             Self::Sign(command) => command.execute(runtime()?.home()?),
         }
