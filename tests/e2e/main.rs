@@ -19,3 +19,4 @@ mod serve_http;
 mod serve_oauth;
 mod serve_peers;
 mod servers;
+mod publishing;

@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod dist;
+
 use std::error::Error;
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -9,9 +11,12 @@ use std::process::{Command, ExitCode};
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> ExitCode {
-    let result = match std::env::args().nth(1).as_deref() {
-        Some("test") => test(),
-        _ => Err("usage: cargo xtask test".into()),
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["test"] => test(),
+        ["dist"] => dist::build().and_then(|binary| dist::ship(&binary)),
+        ["dist", binary] => dist::ship(Path::new(binary)),
+        _ => Err("usage: cargo xtask test | dist [BINARY]".into()),
     };
     result
         .inspect_err(|error| eprintln!("error: {error}"))
