@@ -37,6 +37,16 @@ pub(crate) fn standard_input(limit: ByteSize) -> Result<String> {
         .into_owned())
 }
 
+/// Refuses a secret key among the arguments, which the error about that argument would print.
+pub(crate) fn refuse_secret_keys() -> Result<(), clap::Error> {
+    let is_secret = |text: &str| text.len() < 1024 && text.parse::<KeyFile>().is_ok();
+    if env::args_os().any(|argument| argument.to_string_lossy().splitn(2, '=').any(is_secret)) {
+        let cause = format!("an argument is a secret key: give its file, or set {KEY_VARIABLE}\n");
+        return Err(clap::Error::raw(clap::error::ErrorKind::InvalidValue, cause));
+    }
+    Ok(())
+}
+
 /// A public key, or a file that holds one.
 pub(crate) fn public_key(argument: &str) -> Result<PublicKey> {
     let path = Path::new(argument);

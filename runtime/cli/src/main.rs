@@ -32,7 +32,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| {
+    let parsed = arguments::refuse_secret_keys().and_then(|()| Cli::try_parse());
+    let cli = parsed.unwrap_or_else(|error| {
         // Programs that call `run` get an envelope whatever went wrong.
         if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|command| command == "run")
         {

@@ -1,13 +1,12 @@
 //! Real servers on loopback: nginx, and Debian's `docker-registry`.
 
+use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
-use std::{fs, thread};
+use std::process::Command;
 
 use base64::prelude::*;
-use mpp_test_support::{Authority, Mpp};
+use mpp_test_support::{Authority, Mpp, Running, eventually};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -17,7 +16,7 @@ const HTPASSWD: &str = "tides:$2b$04$DevdWIxXsPRX95APKMqC4OKnwGtVXlyZFIMXjHQE11D
 
 pub(super) struct Daemon {
     pub(super) host: String,
-    process: Child,
+    _process: Running,
     _folder: TempDir,
 }
 
@@ -67,25 +66,13 @@ impl Daemon {
         ] {
             fs::write(folder.path().join(file), content).unwrap();
         }
-        let process = Command::new(program)
-            .args(arguments)
-            .current_dir(&folder)
-            .stdout(Stdio::null())
-            .spawn();
-        let mut daemon =
-            Self { host: format!("localhost:{port}"), process: process.unwrap(), _folder: folder };
-        while TcpStream::connect(("127.0.0.1", port)).is_err() {
-            assert!(daemon.process.try_wait().unwrap().is_none(), "{program} did not start");
-            thread::sleep(Duration::from_millis(20));
-        }
-        daemon
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        let mut command = Command::new(program);
+        let mut process = Running::start(command.args(arguments).current_dir(&folder));
+        eventually(|| {
+            assert!(process.0.try_wait().unwrap().is_none(), "{program} did not start");
+            TcpStream::connect(("127.0.0.1", port)).ok()
+        });
+        Self { host: format!("localhost:{port}"), _process: process, _folder: folder }
     }
 }
 

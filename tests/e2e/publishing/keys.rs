@@ -1,7 +1,7 @@
 //! Trust through a registry: pins, rotations and revocations.
 
-use mpp_runtime::{Call, Code, Runtime};
-use mpp_test_support::{Mpp, repository, servers};
+use mpp_test_support::mcp::{Client, Protocol};
+use mpp_test_support::{Mpp, repository};
 use serde_json::json;
 
 use super::shop::{Shop, manifest, running, text};
@@ -115,25 +115,23 @@ fn a_revocation_outranks_a_rotation() {
 }
 
 #[test]
-fn a_revoked_version_stops_in_a_running_host_until_it_is_updated() {
+fn a_revoked_version_stops_in_a_running_server_until_it_is_updated() {
     let shop = Shop::with(&["tides@1.0.0", "tides@1.1.0", "waves@1.0.0"]);
     let user = shop.user(&["tides", "waves"]);
-    let host = Runtime::builder().home(user.home()).cache(Mpp::cache()).build();
-    let call = |name: &str| {
-        servers().block_on(host.call(Call::new(name, "{}"))).result.map(drop).map_err(|it| it.code)
-    };
-    assert_eq!(call("tides"), Ok(()));
+    let mut server = Client::speaking(Protocol::Stateless).stdio(&user, &[]);
+    server.call("tides_echo", json!({})).data();
 
     shop.edit(&["revoke", "tides@1.1.0"]);
     user.ok(&["search"]);
-    assert_eq!([call("tides"), call("waves")], [Err(Code::REVOKED), Ok(())]);
+    server.call("tides_echo", json!({})).fails("revoked", "tides@1.1.0");
+    server.call("waves_echo", json!({})).data();
     user.exec(&["update"]).fails(3, "look for an older one with: mpp install tides");
     user.exec(&["install", "tides@1.1.0"]).fails(3, "is revoked");
     user.exec(&["install", text(&shop.file("tides@1.1.0"))]).fails(3, "revoked");
 
     shop.publish("tides@1.1.1", "", "author");
     user.ok(&["update"]);
-    assert_eq!(call("tides"), Ok(()));
+    server.call("tides_echo", json!({})).data();
 }
 
 #[test]

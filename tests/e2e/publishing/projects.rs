@@ -154,4 +154,14 @@ fn a_new_python_project_passes_its_test_and_runs_behind_the_gate() {
     assert!(site.requests().last().unwrap().body == text);
     let error = author.run("gauge/post", json!({ "url": url })).error(1, "tool_error");
     assert!(error["message"].as_str().unwrap().contains("TypeError"), "{error}");
+
+    // A trial run uses that build, until a source changes.
+    let built = || {
+        fs::metadata(author.home().join("gauge/build/component.wasm")).unwrap().modified().unwrap()
+    };
+    let (before, input) = (built(), json!({ "text": "ebb" }));
+    assert_eq!(author.run("./gauge", input.clone()).data(), json!({ "words": 1 }));
+    assert_eq!(built(), before);
+    author.write("gauge/tool.py", "not Python");
+    author.run("./gauge", input).error(2, "invalid_input");
 }

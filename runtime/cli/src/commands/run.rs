@@ -66,7 +66,7 @@ async fn load(runtime: &Runtime, target: String) -> Result<String> {
         (None, _) => return Ok(target),
     };
     let package = if path.is_dir() {
-        runtime.load_project(project::pack(runtime, path, None).await?)?
+        runtime.load_project(project::pack_to_try(runtime, path).await?)?
     } else {
         runtime.load_trusted(arguments::package_file(path)?)?
     };

@@ -1,8 +1,8 @@
 //! An author's folder: a manifest, and the source of a component.
 
+mod python;
+
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{fs, io};
 
 use mpp_guest_build::GuestBuild;
 use mpp_runtime::core::{MAX_COMPONENT, MAX_PACKAGE, Manifest, Unsigned};
@@ -11,7 +11,6 @@ use mpp_runtime::{Code, Error, Result, Runtime, files};
 use crate::terminal;
 
 pub(crate) const MANIFEST: &str = "mpp.toml";
-const PYTHON_MODULE: &str = "tool.py";
 const GIVEN_INSTEAD: &str = "or give a built one: mpp pack --component FILE";
 
 /// Packs the project in `folder`, building its component unless one is given.
@@ -33,14 +32,19 @@ pub(crate) async fn pack(
     runtime.pack(&manifest, &component).await
 }
 
+/// As [`pack`], for a trial run, which may use the last build if the project has not changed since.
+pub(crate) async fn pack_to_try(runtime: &Runtime, folder: &Path) -> Result<Unsigned> {
+    pack(runtime, folder, python::last_build(folder).as_deref()).await
+}
+
 fn build(folder: &Path) -> Result<PathBuf> {
     if folder.join("Cargo.toml").exists() {
         build_rust(folder)
-    } else if folder.join(PYTHON_MODULE).exists() {
-        build_python(folder)
+    } else if folder.join(python::MODULE).exists() {
+        python::build(folder)
     } else {
         Err(Error::new(Code::NOT_FOUND, format!("{} has no project to build", folder.display()))
-            .with_hint(format!("add a Cargo.toml or a {PYTHON_MODULE}, {GIVEN_INSTEAD}")))
+            .with_hint(format!("add a Cargo.toml or a {}, {GIVEN_INSTEAD}", python::MODULE)))
     }
 }
 
@@ -53,28 +57,4 @@ fn build_rust(folder: &Path) -> Result<PathBuf> {
         Error::invalid(format!("the build made {count} components, and a package has one"))
             .with_hint(format!("set crate-type = [\"cdylib\"] in just one crate, {GIVEN_INSTEAD}"))
     })
-}
-
-fn build_python(folder: &Path) -> Result<PathBuf> {
-    let component = Path::new("build/component.wasm");
-    fs::create_dir_all(folder.join("build")).map_err(files::failed(folder))?;
-    let status = Command::new("componentize-py")
-        .current_dir(folder)
-        .args(["--quiet", "--world", "mpp:python/guest"])
-        .args(["tool", "host", "python"].map(|package| format!("--wit-path=wit/{package}")))
-        .args(["componentize", "mpp_component", "--python-path=.", "--python-path=sdk/python"])
-        .arg("--output")
-        .arg(component)
-        .stdin(Stdio::null())
-        // Standard output is for the envelope.
-        .stdout(io::stderr())
-        .status()
-        .map_err(|error| {
-            Error::new(Code::NOT_FOUND, format!("cannot run componentize-py: {error}"))
-                .with_hint("pip install -r requirements.txt")
-        })?;
-    if !status.success() {
-        return Err(Error::invalid(format!("the build failed: componentize-py failed ({status})")));
-    }
-    Ok(folder.join(component))
 }
