@@ -134,6 +134,8 @@ impl Home {
         let path = self.root.join(file);
         let json = serde_json::to_vec_pretty(&Versioned { format: FORMAT, content });
         let json = zeroize::Zeroizing::new(json.map_err(|error| failed(&path)(error.into()))?);
+        // A file that could not be loaded again would stop every package.
+        MAX_FILE.admit(path.display(), json.len())?;
         files::create_private_dir(path.parent().unwrap_or(&self.root))?;
         files::write(&path, &json, Readers::Owner)
     }
