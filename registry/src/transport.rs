@@ -17,7 +17,7 @@ pub(crate) const USER_AGENT: &str = concat!("mpp/", env!("CARGO_PKG_VERSION"));
 /// The longest that a server may stay silent.
 pub(crate) const SILENCE: Duration = Duration::from_secs(30);
 /// The longest that one download may take, however it trickles.
-const DEADLINE: Duration = Duration::from_mins(15);
+pub(crate) const DEADLINE: Duration = Duration::from_mins(15);
 const MAX_REDIRECTS: usize = 5;
 
 /// How far a package's download has come.

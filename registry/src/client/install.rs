@@ -48,6 +48,14 @@ impl Client {
                 oci => self.find_in_oci(&oci.to_string().parse()?, wanted).await?,
             },
         };
+        let name = found.package.info().name();
+        if Runtime::is_builtin(name) {
+            return Err(Error::new(
+                Code::UNTRUSTED,
+                format!("{name} is the name of a built-in package, which no registry may take"),
+            )
+            .with_hint(format!("mpp install {name}")));
+        }
         self.stage_found(found, InstallOptions { trust, ..InstallOptions::default() })
     }
 

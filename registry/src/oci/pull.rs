@@ -34,11 +34,22 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(crate) async fn open(transport: &'a Transport, repository: &'a Repository) -> Result<Self> {
+        Self::open_for("pull", transport, repository).await
+    }
+
+    /// Some registries admit that a repository is missing only to those who may push to it.
+    pub(super) async fn open_for(
+        actions: &str,
+        transport: &'a Transport,
+        repository: &'a Repository,
+    ) -> Result<Self> {
         let (api, greeting) = greet(transport, repository.reference.resolve_registry()).await?;
         let mut session = Self { transport, repository, api, auth: RegistryAuth::Anonymous };
         if let Some(challenge) = greeting.headers().get(WWW_AUTHENTICATE) {
             session.auth = credentials::of(repository.reference.registry())?;
-            if let Some(service) = session.token_service(challenge.to_str().unwrap_or_default())? {
+            if let Some(service) =
+                session.token_service(challenge.to_str().unwrap_or_default(), actions)?
+            {
                 session.auth = RegistryAuth::Bearer(session.token(service).await?);
             }
         }
@@ -93,7 +104,7 @@ impl<'a> Session<'a> {
     }
 
     /// Where a `Bearer` challenge says to get a token. Any other challenge takes the password itself.
-    fn token_service(&self, challenge: &str) -> Result<Option<Url>> {
+    fn token_service(&self, challenge: &str, actions: &str) -> Result<Option<Url>> {
         let challenges = http_auth::parse_challenges(challenge).unwrap_or_default();
         let Some(bearer) = challenges.iter().find(|it| it.scheme.eq_ignore_ascii_case("bearer"))
         else {
@@ -107,7 +118,7 @@ impl<'a> Session<'a> {
         let mut realm = realm.filter(|realm| may_lead(&self.api, realm)).ok_or_else(|| {
             Error::new(Code::NETWORK, "the registry's token service is not an HTTPS URL")
         })?;
-        let scope = format!("repository:{}:pull", self.repository.reference.repository());
+        let scope = format!("repository:{}:{actions}", self.repository.reference.repository());
         realm
             .query_pairs_mut()
             .append_pair("scope", &scope)

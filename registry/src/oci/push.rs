@@ -10,7 +10,7 @@ use rustls::pki_types::pem::PemObject;
 
 use super::{Repository, Session, artifact, credentials, tag_of, version_in};
 use crate::rotation::{self, Rotation};
-use crate::transport::{SILENCE, Transport, USER_AGENT};
+use crate::transport::{DEADLINE, SILENCE, Transport, USER_AGENT};
 
 const MAX_CA_FILE: ByteSize = ByteSize::mb(8);
 
@@ -30,7 +30,7 @@ pub(crate) async fn push(
             .with_hint(format!("leave the tag out: --to {repository}")));
     }
 
-    let session = Session::open(transport, &repository).await?;
+    let session = Session::open_for("pull,push", transport, &repository).await?;
     let versions = match session.versions().await {
         Err(error) if error.code == Code::NOT_FOUND => Vec::new(),
         listed => listed?,
@@ -86,6 +86,8 @@ fn pusher(runtime: &Runtime, scheme: &str) -> Result<Client> {
         use_monolithic_push: true,
         extra_root_certificates: authorities,
         connect_timeout: Some(SILENCE),
+        // It runs from the start of a request, so it must outlast the upload.
+        read_timeout: Some(DEADLINE),
         user_agent: USER_AGENT,
         https_proxy: https,
         http_proxy: http,

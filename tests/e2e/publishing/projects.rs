@@ -92,6 +92,7 @@ fn a_new_rust_project_passes_its_test_and_runs_with_nothing_of_its_installed_nam
 }
 
 const PYTHON_TOOLS: &str = r#"
+import random
 from mpp_sdk import fetch, kv_get, kv_set, setting
 
 @dataclass
@@ -104,6 +105,10 @@ def look(page: Page) -> list[str | None]:
     body, last = fetch(page.url).body, kv_get("last")
     kv_set("last", page.url.encode())
     return [body.decode(), setting("port"), last and last.decode()]
+
+@tool("read-only")
+def dice(page: Page) -> float:
+    return random.random()
 
 @tool("additive")
 def post(page: Page) -> int:
@@ -154,6 +159,9 @@ fn a_new_python_project_passes_its_test_and_runs_behind_the_gate() {
     assert!(site.requests().last().unwrap().body == text);
     let error = author.run("gauge/post", json!({ "url": url })).error(1, "tool_error");
     assert!(error["message"].as_str().unwrap().contains("TypeError"), "{error}");
+
+    let roll = || author.run("gauge/dice", json!({ "url": "" })).data();
+    assert_ne!(roll(), roll());
 
     // A trial run uses that build, until a source changes.
     let built = || {

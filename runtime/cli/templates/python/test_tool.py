@@ -1,5 +1,4 @@
 from mpp_sdk import call
-
 from tool import count
 
 

@@ -2,8 +2,10 @@
 
 import inspect
 import json
+import random
 import traceback
 
+import tool  # noqa: F401
 from componentize_py_types import Err
 from mpp_sdk import ToolError, use_host
 from mpp_sdk.schema import schema_of
@@ -11,8 +13,6 @@ from mpp_sdk.tools import TOOLS
 from mpp_wasi import WasiHost
 from wit_world import exports
 from wit_world.exports.provider import Descriptor, Effect, Failure, Reply
-
-import tool  # noqa: F401
 
 use_host(WasiHost())
 
@@ -34,11 +34,13 @@ class Provider(exports.Provider):
         return DESCRIPTORS
 
     def invoke(self, name: str, given: str) -> Reply:
+        # Every call starts from the build's snapshot, which holds the generator's state too.
+        random.seed()
         try:
             return Reply(TOOLS[name].invoke(given), None)
         except ToolError as error:
             failure = Failure(error.code, error.message, error.hint, None)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             traceback.print_exc()
             failure = Failure("tool_error", f"{type(error).__name__}: {error}", None, None)
         raise Err(failure)
