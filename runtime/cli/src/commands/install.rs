@@ -93,7 +93,7 @@ fn accept(staged: &Staged, yes: bool) -> Result<()> {
     }
     terminal::note(format_args!("{package} asks for {}.", package.manifest.permissions));
     terminal::note(super::inspect::access_in_words(&all));
-    super::inspect::folder_advice(&package).inspect(|advice| terminal::note(advice));
+    super::inspect::folder_advice(package).inspect(|advice| terminal::note(advice));
     if !staged.asks().is_empty() && staged.asks() != all {
         terminal::note(format_args!(
             "Beyond what you accepted before, it asks to:\n  - {}",
