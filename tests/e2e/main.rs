@@ -5,6 +5,7 @@
 mod audit;
 mod builtins;
 mod cache;
+mod corpus;
 mod files;
 mod first_run;
 mod folders;

@@ -47,7 +47,7 @@ pub(super) fn skim<'c>(css: &'c str, applies: Applies, mut found: impl FnMut(Ski
                 b'*' => {
                     resume = memchr::memmem::find(&bytes[at + 1..], b"*/")
                         .map_or(bytes.len(), |end| at + end + 3);
-                    let before = bytes[start..at - 1].trim_ascii();
+                    let before = bytes[start..at - 1].trim_ascii_end();
                     let in_block = !selectors.is_empty();
                     if before.is_empty() || (before.ends_with(b";") && !in_block) {
                         start = resume;
