@@ -21,3 +21,4 @@ mod serve_http;
 mod serve_oauth;
 mod serve_peers;
 mod servers;
+mod page_js;
