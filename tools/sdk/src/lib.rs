@@ -34,6 +34,7 @@
 
 pub mod calls;
 pub mod context;
+mod digest;
 mod error;
 pub mod folders;
 pub mod gate;
@@ -47,8 +48,9 @@ pub mod tcp;
 pub mod testing;
 mod tool;
 
+pub use digest::sha256;
 pub use error::{Error, Result};
-pub use reply::{IntoReply, Meta, Reply, json_len};
+pub use reply::{IntoReply, Meta, RawReply, Reply, json_len};
 pub use tool::{Descriptor, Effect, Tool};
 pub use url::Url;
 

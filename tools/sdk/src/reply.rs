@@ -1,8 +1,11 @@
 use std::io;
+use std::marker::PhantomData;
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
+
+use crate::{Error, Result};
 
 /// Facts about a call, such as `status_code`, in the order that they were set.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -57,29 +60,55 @@ impl<T> Reply<T> {
     }
 }
 
-/// What a tool may return: its data alone, or a [`Reply`].
+/// A reply whose data is JSON text already. `Shape` is a type whose schema describes it.
+#[derive(Debug)]
+pub struct RawReply<Shape>(Reply<String>, PhantomData<Shape>);
+
+impl<Shape> From<Reply<String>> for RawReply<Shape> {
+    fn from(reply: Reply<String>) -> Self {
+        Self(reply, PhantomData)
+    }
+}
+
+/// What a tool may return: its data alone, a [`Reply`] or a [`RawReply`].
 pub trait IntoReply {
     /// The type of the envelope's `data`.
-    type Data: Serialize + JsonSchema;
+    type Data: JsonSchema;
 
-    /// The data and its facts.
-    fn into_reply(self) -> Reply<Self::Data>;
+    /// The data as JSON text, and its facts.
+    fn into_json(self) -> Result<Reply<String>>;
 }
 
 impl<T: Serialize + JsonSchema> IntoReply for T {
     type Data = T;
 
-    fn into_reply(self) -> Reply<T> {
-        Reply::new(self)
+    fn into_json(self) -> Result<Reply<String>> {
+        Reply::new(self).into_json()
     }
 }
 
 impl<T: Serialize + JsonSchema> IntoReply for Reply<T> {
     type Data = T;
 
-    fn into_reply(self) -> Self {
-        self
+    fn into_json(self) -> Result<Reply<String>> {
+        let invalid = |error: Box<_>| Error::new("invalid_output", format!("{error}"));
+        Ok(Reply { data: to_json(&self.data).map_err(invalid)?, meta: self.meta })
     }
+}
+
+impl<Shape: JsonSchema> IntoReply for RawReply<Shape> {
+    type Data = Shape;
+
+    fn into_json(self) -> Result<Reply<String>> {
+        Ok(self.0)
+    }
+}
+
+/// Measures first, because a buffer that grows by doubling can take four times the memory of its text.
+fn to_json(data: &impl Serialize) -> Result<String, Box<dyn std::error::Error>> {
+    let mut json = Vec::with_capacity(json_len(data));
+    serde_json::to_writer(&mut json, data)?;
+    Ok(String::from_utf8(json)?)
 }
 
 /// How many bytes `value` takes as JSON, to weigh against [`output_budget`](crate::context::output_budget).

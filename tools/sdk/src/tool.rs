@@ -3,7 +3,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Error, IntoReply, Reply, Result, json_len, schema};
+use crate::{Error, IntoReply, Reply, Result, schema};
 
 /// What a call may do to the world. It is part of the tool's grant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -85,16 +85,7 @@ pub fn invoke<I: DeserializeOwned, O: IntoReply>(
         serde_json::from_str(&text).map_err(|error| Error::invalid_input(error.to_string()))?;
     // The text can be tens of megabytes, which the tool has better use for.
     drop(text);
-    let Reply { data, meta } = run(input)?.into_reply();
-    let data = to_json(&data).map_err(|error| Error::new("invalid_output", error.to_string()))?;
-    Ok(Reply { data, meta })
-}
-
-/// Measures first, because a buffer that grows by doubling can take four times the memory of its text.
-fn to_json(data: &impl Serialize) -> Result<String, Box<dyn std::error::Error>> {
-    let mut json = Vec::with_capacity(json_len(data));
-    serde_json::to_writer(&mut json, data)?;
-    Ok(String::from_utf8(json)?)
+    run(input)?.into_json()
 }
 
 /// Declares a package's tools, as `"name": Effect => function`. The first is the default.

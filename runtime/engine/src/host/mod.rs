@@ -4,6 +4,7 @@
 
 mod calls;
 mod context;
+mod digest;
 mod folders;
 mod gate;
 mod kv;
@@ -42,6 +43,7 @@ pub(crate) fn add_to_linker(linker: &mut Linker<Guest>) -> wasmtime::Result<()> 
     type Host = HasSelf<Guest>;
     wit::types::add_to_linker::<_, Host>(linker, |guest| guest)?;
     wit::context::add_to_linker::<_, Host>(linker, |guest| guest)?;
+    digest::add_to_linker(linker)?;
     wit::gate::add_to_linker::<_, Host>(linker, |guest| guest)?;
     wit::tcp::add_to_linker::<_, Host>(linker, |guest| guest)?;
     wit::folders::add_to_linker::<_, Host>(linker, |guest| guest)?;

@@ -13,6 +13,9 @@ use crate::{Error, Result, gate};
 /// A chunk shorter than this takes the next one in, so that a dripping server costs no more memory than a fast one.
 const SMALL_CHUNK: usize = 4096;
 
+/// The host's usual limit on a body.
+const MAX_ANNOUNCED: usize = 32 << 20;
+
 #[derive(Debug)]
 pub(super) struct Transfer {
     request: Request,
@@ -66,18 +69,32 @@ impl Transfer {
             let (status, headers) = ready!(self.exchange.head(&self.request))?;
             match redirect::location(status, &headers).filter(|_| self.request.max_redirects > 0) {
                 Some(location) => self.follow(status, location)?,
-                None => self.head = Some((status, headers)),
+                None => {
+                    self.chunks.extend(self.announced(&headers).map(Vec::with_capacity));
+                    self.head = Some((status, headers));
+                }
             }
         }
         while self.received <= self.request.max_bytes {
             let Some(chunk) = ready!(self.exchange.chunk(&self.request))? else { break };
             self.received += chunk.len();
             match self.chunks.last_mut() {
-                Some(last) if last.len() < SMALL_CHUNK => last.extend_from_slice(&chunk),
+                Some(last)
+                    if last.len() < SMALL_CHUNK || last.capacity() - last.len() >= chunk.len() =>
+                {
+                    last.extend_from_slice(&chunk)
+                }
                 _ => self.chunks.push(chunk),
             }
         }
         Poll::Ready(self.finish())
+    }
+
+    /// The body's length, if the server gives one worth making room for. That saves joining the chunks.
+    fn announced(&self, headers: &Headers) -> Option<usize> {
+        let length = super::find(headers, "content-length")?.parse().ok()?;
+        let most = self.request.max_bytes.min(MAX_ANNOUNCED);
+        (self.request.method != "HEAD" && length <= most).then_some(length)
     }
 
     fn follow(&mut self, status: u16, location: &str) -> Result<()> {

@@ -12,6 +12,10 @@ pub(crate) fn fault(error: Error) -> Error {
     error
 }
 
+pub(crate) fn sha256(bytes: &[u8]) -> Vec<u8> {
+    <sha2::Sha256 as sha2::Digest>::digest(bytes).to_vec()
+}
+
 /// The stand-in answers at once, so there is nothing to wait for but time.
 pub(crate) enum Pollable {}
 

@@ -4,6 +4,7 @@ mod socket;
 
 use std::time::Duration;
 
+pub(crate) use bindings::mpp::host::digest::sha256;
 pub(crate) use bindings::mpp::host::{calls, context, folders, gate, kv};
 pub(crate) use exchange::Exchange;
 pub(crate) use socket::Socket;
