@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::terminal;
 
-const MAX_KEY_FILE: ByteSize = ByteSize::kb(64);
+pub(crate) const MAX_KEY_FILE: ByteSize = ByteSize::kb(64);
 const PASSPHRASE_VARIABLE: &str = "MPP_KEY_PASSPHRASE";
 const KEY_VARIABLE: &str = "MPP_SIGNING_KEY";
 

@@ -37,11 +37,8 @@ fn main() -> ExitCode {
         // Programs that call `run` get an envelope whatever went wrong.
         if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|command| command == "run")
         {
-            let rendered = error.to_string();
-            let cause =
-                rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
             let _ = terminal::json(&Envelope::from(
-                Error::new(Code::USAGE, cause).with_hint("mpp run --help"),
+                Error::new(Code::USAGE, cause_of(&error)).with_hint("mpp run --help"),
             ));
         }
         error.exit()
@@ -54,4 +51,10 @@ fn main() -> ExitCode {
             error.code.exit_status().into()
         }
     }
+}
+
+/// Clap's message, without its label and the usage that follows.
+fn cause_of(error: &clap::Error) -> String {
+    let rendered = error.to_string();
+    rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ").into()
 }

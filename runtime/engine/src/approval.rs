@@ -33,6 +33,28 @@ pub enum Verdict {
 }
 
 /// Asks a person about the calls that the policy marks `ask`. A call's deadline starts after the answer.
+///
+/// ```
+/// use mpp_runtime::{ApprovalRequest, Approver, Call, Code, Runtime, Verdict, async_trait};
+///
+/// struct OnlyTheOwner;
+///
+/// #[async_trait]
+/// impl Approver for OnlyTheOwner {
+///     async fn approve(&self, request: ApprovalRequest<'_>) -> Verdict {
+///         if request.caller == Some("owner") { Verdict::Approved } else { Verdict::Declined }
+///     }
+/// }
+///
+/// # #[tokio::main]
+/// # async fn main() -> mpp_runtime::Result<()> {
+/// let policy = "[approval]\n'*' = 'ask'".parse()?;
+/// let runtime = Runtime::builder().policy(policy).approver(OnlyTheOwner).build();
+/// let call = Call::new("ghost-browser", r#"{"html": "Noon"}"#).caller("visitor");
+/// assert_eq!(runtime.call(call).await.result.unwrap_err().code, Code::DENIED);
+/// # Ok(())
+/// # }
+/// ```
 #[async_trait]
 pub trait Approver: Send + Sync {
     /// Whether this call may run.

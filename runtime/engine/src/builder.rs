@@ -80,6 +80,19 @@ impl Builder {
     }
 
     /// The policy, in place of the home's `config.toml`.
+    ///
+    /// ```
+    /// use mpp_runtime::{Call, Code, Runtime};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> mpp_runtime::Result<()> {
+    /// let policy = "[approval]\nghost-browser = 'deny'".parse()?;
+    /// let runtime = Runtime::builder().policy(policy).build();
+    /// let envelope = runtime.call(Call::new("ghost-browser", r#"{"html": "Noon"}"#)).await;
+    /// assert_eq!(envelope.result.unwrap_err().code, Code::DENIED);
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn policy(self, policy: Policy) -> Self {
         Self { policy: Some(policy.into()), ..self }
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::Approver;
+use crate::definition::{BUDGET, SEPARATOR};
 
 /// One call, for [`Runtime::call`](crate::Runtime::call).
 #[derive(Clone)]
@@ -10,6 +11,7 @@ use crate::Approver;
 pub struct Call {
     pub(crate) target: String,
     pub(crate) input: String,
+    pub(crate) from_model: bool,
     pub(crate) options: Options,
 }
 
@@ -36,7 +38,18 @@ pub struct Progress {
 impl Call {
     /// A call of `PACKAGE/TOOL`, or of `PACKAGE`'s first tool, with JSON text as its input.
     pub fn new(target: impl Into<String>, input: impl Into<String>) -> Self {
-        Self { target: target.into(), input: input.into(), options: Options::default() }
+        Self {
+            target: target.into(),
+            input: input.into(),
+            from_model: false,
+            options: Options::default(),
+        }
+    }
+
+    /// The call that a model asked for, by a name from [`Runtime::definitions`](crate::Runtime::definitions)
+    /// and with its arguments as JSON text. It starts with a [budget](BUDGET) that suits a model.
+    pub fn from_model(name: impl Into<String>, arguments: impl Into<String>) -> Self {
+        Self { from_model: true, ..Self::new(name, arguments) }.budget(BUDGET)
     }
 
     /// Tells the tool to keep its serialised envelope within so many bytes. Past them it gets `too_large`.
@@ -64,6 +77,11 @@ impl Call {
     }
 
     pub(crate) fn package_and_tool(&self) -> (&str, Option<&str>) {
+        if self.from_model {
+            // A tool has one name for a model, so that a host can screen calls by it.
+            let (package, tool) = self.target.split_once(SEPARATOR).unwrap_or((&self.target, ""));
+            return (package, Some(tool));
+        }
         self.target
             .split_once('/')
             .map_or((&self.target, None), |(package, tool)| (package, Some(tool)))

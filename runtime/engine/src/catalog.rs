@@ -10,6 +10,7 @@ use mpp_core::{
 use parking_lot::RwLock;
 use tokio::sync::OnceCell;
 
+use crate::definition::{self, Shape};
 use crate::home::{Installed, Publisher, Record, Stamp, Trust};
 use crate::net::{Client, Dialer};
 use crate::sandbox::Prepared;
@@ -50,6 +51,7 @@ pub(crate) struct Loaded {
 pub(crate) struct ToolState {
     pub(crate) grant: Arc<Grant>,
     pub(crate) schema: OnceLock<Result<Schema>>,
+    shape: OnceLock<Shape>,
     /// Its own pool, so that no connection is shared between grants.
     pub(crate) client: OnceLock<Result<Client>>,
 }
@@ -108,6 +110,7 @@ impl Catalog {
         let tools = info.tools.iter().map(|tool| ToolState {
             grant: Arc::new(Grant::new(info, tool, &self.policy, admitted.standing)),
             schema: OnceLock::new(),
+            shape: OnceLock::new(),
             client: OnceLock::new(),
         });
         let secrets =
@@ -243,6 +246,20 @@ impl Callable {
 
     pub(crate) fn grant(&self) -> &Arc<Grant> {
         &self.state().grant
+    }
+
+    /// The tool's input, if it is not a model's arguments just as they are.
+    pub(crate) fn unwrap_arguments(&self, arguments: &str) -> Result<Option<String>> {
+        match self.state().shape.get_or_init(|| definition::parameters(&self.tool().input_schema).1)
+        {
+            Shape::Plain => Ok(None),
+            shape => serde_json::from_str(arguments)
+                .map_err(|error| {
+                    Error::invalid(format!("the arguments are not a JSON object: {error}"))
+                })
+                .and_then(|arguments| shape.input(arguments))
+                .map(Some),
+        }
     }
 }
 

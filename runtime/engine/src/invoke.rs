@@ -44,6 +44,8 @@ impl Trail<'_> {
         let (loaded, tool) = (&callable.loaded, callable.tool());
 
         MAX_JSON.admit("the input", input.len())?;
+        let unwrapped = if self.call.from_model { callable.unwrap_arguments(input)? } else { None };
+        let input = unwrapped.as_ref().unwrap_or(input);
         let schema = callable.state().schema.get_or_init(|| Schema::new(&tool.input_schema));
         schema.as_ref().map_err(Clone::clone)?.admit(input).map_err(|error| {
             error.with_hint(format!("see what {} takes with: mpp inspect {package}", tool.name))

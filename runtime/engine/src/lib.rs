@@ -15,6 +15,17 @@
 //!
 //! A [`Runtime`] has only what its [`Builder`] was handed: it reads no environment variable and no home
 //! folder unless asked. [`Builder::from_env`] gives the one that the `mpp` command uses.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Tell a model of the tools, and run what it asks for | [`Runtime::definitions`], [`Call::from_model`] |
+//! | Run a package from bytes, with no home folder | [`Runtime::load`] |
+//! | Narrow what tools may do | [`Builder::policy`] |
+//! | Ask a person first | [`Approver`] |
+//! | Keep a record | [`AuditSink`], [`AuditLog`] |
+//! | Stop a call | Drop the future of [`Runtime::call`] |
+//!
+//! Calls run on Tokio, with its I/O and time drivers on. `examples/agent.rs` is a whole agent host.
 
 mod approval;
 mod audit;
@@ -23,6 +34,7 @@ mod builtin;
 mod call;
 mod catalog;
 mod database;
+pub mod definition;
 pub mod files;
 mod folders;
 mod home;
@@ -47,6 +59,7 @@ pub use builder::Builder;
 pub use call::{Call, Progress};
 pub use catalog::Listing;
 pub use home::{Home, Pin, Revocation, Revoked, Source, TrustedKey, refuse_example_key};
+pub use definition::Api;
 pub use install::{InstallOptions, Staged};
 /// Manifests, packages, keys and policy.
 pub use mpp_core as core;

@@ -86,6 +86,23 @@ impl Runtime {
     }
 
     /// Makes a package callable in this runtime alone, if `key` signed it. It needs no home.
+    ///
+    /// The package gets all that its manifest asks for, within the policy.
+    ///
+    /// ```
+    /// # use mpp_runtime::core::{SecretKey, Unsigned};
+    /// # fn main() -> mpp_runtime::Result<()> {
+    /// # let (reader, key) = (mpp_runtime::Runtime::builtins().next().unwrap()?, SecretKey::generate()?);
+    /// # let manifest = b"package = { name = 'reader', version = '1.0.0' }";
+    /// # let package = Unsigned::new(manifest, &reader.component()?, &reader.info().tools)?.sign(&key)?;
+    /// # let (bytes, publisher) = (package.bytes(), key.public());
+    /// let runtime = mpp_runtime::Runtime::builder().build();
+    /// let package = runtime.load(bytes, publisher)?;
+    /// assert_eq!(package.to_string(), "reader@1.0.0");
+    /// assert!(runtime.load(&bytes[1..], publisher).is_err());
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn load(&self, bytes: impl Into<Vec<u8>>, key: PublicKey) -> Result<Arc<PackageInfo>> {
         refuse_example_key(key)?;
         let package = Verified::new(bytes.into())?;
@@ -135,6 +152,11 @@ impl Runtime {
     /// TLS settings that trust the owner's authorities and the system's, for the host's own downloads.
     pub fn tls_config(&self) -> Result<rustls::ClientConfig> {
         self.catalog()?.dialer.tls_config()
+    }
+
+    /// Whether the policy, its `ca_files` and the proxies can be read. It connects to nothing.
+    pub fn check_network(&self) -> Result<()> {
+        self.catalog()?.dialer.check()
     }
 
     /// The proxies in force, for the host's own downloads.

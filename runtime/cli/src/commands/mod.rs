@@ -2,6 +2,8 @@
 
 mod audit;
 mod completions;
+mod connect;
+mod doctor;
 mod inspect;
 mod install;
 mod key;
@@ -58,6 +60,10 @@ pub(crate) enum Command {
     Kv(kv::Kv),
     /// Show the record of calls, or check that it is whole
     Audit(audit::Audit),
+    /// Add the MCP server to a client's configuration
+    Connect(connect::Connect),
+    /// Check the home, keys, policy, cache and sandbox, and say how to fix what is wrong
+    Doctor,
     /// Print a shell's completion script
     Completions(completions::Completions),
     /// Start a project for a new tool
@@ -99,6 +105,8 @@ impl Command {
             Self::Secret(command) => command.execute(&runtime()?),
             Self::Kv(command) => block_on(command.execute(&runtime()?)),
             Self::Audit(command) => command.execute(runtime()?.home()?),
+            Self::Connect(command) => command.execute(),
+            Self::Doctor => block_on(doctor::execute(&runtime()?)),
             Self::Completions(command) => command.execute(),
             Self::Keygen(command) => command.execute(runtime()?.home()?),
             Self::New(command) => command.execute(),

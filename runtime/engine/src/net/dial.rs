@@ -66,6 +66,10 @@ impl Dialer {
         self.authorities.client_config()
     }
 
+    pub(crate) fn check(&self) -> Result<()> {
+        self.proxies.as_ref().map(drop).map_err(Clone::clone)
+    }
+
     /// `scheme` chooses the proxy.
     pub(crate) async fn connect(
         &self,
