@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use clap::Args;
-use mpp_runtime::core::{ByteSize, KeyFile, MAX_PACKAGE, SecretKey, text};
+use mpp_runtime::core::{ByteSize, KeyFile, MAX_JSON, MAX_PACKAGE, SecretKey, text};
 use mpp_runtime::{Code, Error, Home, PublicKey, Result, Verified, files};
 use zeroize::Zeroizing;
 
@@ -35,6 +35,34 @@ pub(crate) fn standard_input(limit: ByteSize) -> Result<String> {
     Ok(text::decode(&files::read_from(io::stdin(), name, limit)?)
         .map_err(|error| error.about(name.display()))?
         .into_owned())
+}
+
+/// A script, from its file or, for `-`, from standard input.
+pub(crate) fn script(path: &Path) -> Result<String> {
+    if path == "-" { standard_input(MAX_JSON) } else { text_file(path, MAX_JSON) }
+}
+
+#[derive(Args)]
+pub(crate) struct Input {
+    /// The input: JSON text, @FILE, or - for standard input
+    #[arg(
+        long,
+        short,
+        default_value = "{}",
+        value_name = "JSON|@FILE|-",
+        allow_hyphen_values = true
+    )]
+    input: String,
+}
+
+impl Input {
+    pub(crate) fn read(self) -> Result<String> {
+        match self.input.strip_prefix('@') {
+            Some(path) => text_file(Path::new(path), MAX_JSON),
+            None if self.input == "-" => standard_input(MAX_JSON),
+            None => Ok(self.input),
+        }
+    }
 }
 
 /// Refuses a secret key among the arguments, which the error about that argument would print.

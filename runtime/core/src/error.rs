@@ -44,6 +44,8 @@ codes! {
     BUSY = "busy", exit 1, true;
     /// The caller gave up on the call.
     CANCELLED = "cancelled", exit 1, true;
+    /// A job's worker stopped while it ran, so it may or may not have had its effect.
+    INTERRUPTED = "interrupted", exit 1, true;
     /// The call did not run, because a person has yet to answer.
     APPROVAL_PENDING = "approval_pending", exit 1, true;
     /// An input, manifest, key or policy is not valid.

@@ -31,6 +31,8 @@ pub struct Policy {
     /// Ceilings on what manifests ask.
     pub limits: Ceilings,
     approval: BTreeMap<ToolPattern, Approval>,
+    /// Where `kv` and jobs are kept.
+    pub database: DatabasePolicy,
     /// For one package each.
     pub packages: BTreeMap<PackageName, PackagePolicy>,
 }
@@ -54,6 +56,42 @@ pub struct NetworkPolicy {
     pub proxy_resolves: bool,
     /// The `User-Agent` header.
     pub user_agent: Option<String>,
+}
+
+/// `[database]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DatabasePolicy {
+    url: Option<PostgresUrl>,
+}
+
+impl DatabasePolicy {
+    /// The PostgreSQL database to use in place of SQLite.
+    pub fn url(&self) -> Option<&str> {
+        self.url.as_ref().map(|url| &*url.0)
+    }
+}
+
+/// It may hold a password, so neither its errors nor its `Debug` quote it.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+struct PostgresUrl(String);
+
+impl TryFrom<String> for PostgresUrl {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match url::Url::parse(&text) {
+            Ok(url) if matches!(url.scheme(), "postgres" | "postgresql") => Ok(Self(url.into())),
+            _ => Err("write the database as postgres://USER@HOST/NAME"),
+        }
+    }
+}
+
+impl std::fmt::Debug for PostgresUrl {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("postgres://…")
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,10 +1,20 @@
 //! The packages that live in the binary.
 
 use mpp_builtins::{ALL, BUILD_ALL, Builtin, LEFT_OUT};
-use mpp_core::{Code, Error, Result, Verified};
+use mpp_core::{Code, Error, PackageInfo, Result, Verified};
 
 /// The built-in that is on until the owner turns it off.
 pub(crate) const ON_BY_DEFAULT: &str = "ghost-browser";
+
+/// The built-in that runs scripts, and the only package that may call others.
+pub(crate) const SCRIPT_ENGINE: &str = "code";
+
+/// Whether this is the very script engine that the build made.
+pub(crate) fn is_script_engine(package: &PackageInfo) -> bool {
+    ALL.iter().any(|builtin| {
+        builtin.name == SCRIPT_ENGINE && builtin.digest.parse() == Ok(package.digest)
+    })
+}
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|builtin| builtin.name)

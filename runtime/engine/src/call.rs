@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::Approver;
+use serde_json::json;
+
+use crate::builtin::SCRIPT_ENGINE;
 use crate::definition::{BUDGET, SEPARATOR};
+use crate::{Approver, Output, Selection};
 
 /// One call, for [`Runtime::call`](crate::Runtime::call).
 #[derive(Clone)]
@@ -21,6 +24,13 @@ pub(crate) struct Options {
     pub(crate) caller: Option<Arc<str>>,
     pub(crate) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     pub(crate) approver: Option<Arc<dyn Approver>>,
+    pub(crate) output: Option<Arc<dyn Fn(Output) + Send + Sync>>,
+    pub(crate) selection: Selection,
+    pub(crate) read_only: bool,
+    /// Whether it runs in the binary's script engine, installed or not.
+    pub(crate) is_script: bool,
+    /// Whether a script made it.
+    pub(crate) nested: bool,
 }
 
 /// How far a call has come.
@@ -50,6 +60,47 @@ impl Call {
     /// and with its arguments as JSON text. It starts with a [budget](BUDGET) that suits a model.
     pub fn from_model(name: impl Into<String>, arguments: impl Into<String>) -> Self {
         Self { from_model: true, ..Self::new(name, arguments) }.budget(BUDGET)
+    }
+
+    /// A run of JavaScript whose `tools` object makes calls with this one's caller, approver and selection.
+    ///
+    /// What it gives to `text` and `image` goes to [`Call::on_output`], or else into the envelope's `meta.output`.
+    ///
+    /// ```no_run
+    /// # async fn example(runtime: mpp_runtime::Runtime) {
+    /// let code = r#"
+    ///     const page = await tools["ghost-browser"].read({html: "<title>Tides</title>"});
+    ///     text(page.title);
+    /// "#;
+    /// let envelope = runtime.call(mpp_runtime::Call::script(code)).await;
+    /// assert_eq!(envelope.meta["output"][0]["text"], "Tides");
+    /// # }
+    /// ```
+    pub fn script(code: &str) -> Self {
+        let options = Options { is_script: true, ..Options::default() };
+        let input = json!({ "code": code }).to_string();
+        Self { options, ..Self::new(format!("{SCRIPT_ENGINE}/exec"), input) }
+    }
+
+    /// Refuses the call, and any that it makes, unless its tool is read-only.
+    pub fn read_only(mut self) -> Self {
+        if self.options.is_script {
+            self.target = format!("{SCRIPT_ENGINE}/exec_read");
+        }
+        self.options.read_only = true;
+        self
+    }
+
+    /// Refuses the call, or those of a script, unless its tool is one of these.
+    pub fn only(mut self, selection: Selection) -> Self {
+        self.options.selection = selection;
+        self
+    }
+
+    /// Hears a script's output as it comes. It runs on the call's own task, so it must not block.
+    pub fn on_output(mut self, listener: impl Fn(Output) + Send + Sync + 'static) -> Self {
+        self.options.output = Some(Arc::new(listener));
+        self
     }
 
     /// Tells the tool to keep its serialised envelope within so many bytes. Past them it gets `too_large`.

@@ -74,6 +74,7 @@ pub(crate) struct Catalog {
     handed: HashMap<PackageName, Admitted>,
     loaded: RwLock<HashMap<PackageName, Arc<Loaded>>>,
     listing: OnceLock<Result<Arc<[Listing]>>>,
+    script_engine: OnceLock<Result<Arc<Loaded>>>,
 }
 
 impl Catalog {
@@ -93,6 +94,7 @@ impl Catalog {
             handed,
             loaded: RwLock::default(),
             listing: OnceLock::new(),
+            script_engine: OnceLock::new(),
         })
     }
 
@@ -103,6 +105,16 @@ impl Catalog {
     pub(crate) fn load(&self, name: &PackageName) -> Result<Arc<Loaded>> {
         let loaded = self.grant(self.admit(name)?)?;
         Ok(Arc::clone(self.loaded.write().entry(name.clone()).or_insert(loaded)))
+    }
+
+    /// It can do nothing that its caller cannot, so it needs no installing.
+    pub(crate) fn script_engine(&self) -> Result<Arc<Loaded>> {
+        let load = || {
+            let package = builtin::open(builtin::SCRIPT_ENGINE)?.into();
+            let (source, standing) = (Source::Builtin, Standing::Visitor);
+            self.grant(Admitted { package, source, standing, owner: None })
+        };
+        self.script_engine.get_or_init(load).clone()
     }
 
     pub(crate) fn grant(&self, admitted: Admitted) -> Result<Arc<Loaded>> {
@@ -207,7 +219,7 @@ impl Catalog {
             }
             _ => return Err(not_installed(name)),
         };
-        require_enforced(package.info(), &record.source)?;
+        require_grantable(package.info())?;
         let (source, standing) = (record.source.clone(), record.standing());
         Ok(Admitted { package: package.into(), source, standing, owner: Some(record.owner) })
     }
@@ -263,16 +275,15 @@ impl Callable {
     }
 }
 
-/// Refuses a manifest that asks for what this runtime would not hold it to.
-pub(crate) fn require_enforced(package: &PackageInfo, _source: &Source) -> Result<()> {
-    let permissions = &package.manifest.permissions;
-    let unenforced = [(permissions.tools != Tools::Deny, "tools")];
-    match unenforced.into_iter().find(|(asked, _)| *asked) {
-        Some((_, key)) => Err(Error::invalid(format!(
-            "{package} asks for permissions.{key}, which this mpp does not grant"
-        ))),
-        None => Ok(()),
+/// Refuses a manifest that asks for what no owner can give it.
+pub(crate) fn require_grantable(package: &PackageInfo) -> Result<()> {
+    if package.manifest.permissions.tools == Tools::Deny || builtin::is_script_engine(package) {
+        return Ok(());
     }
+    Err(Error::invalid(format!(
+        "{package} asks for permissions.tools, which only the built-in {} may have",
+        builtin::SCRIPT_ENGINE
+    )))
 }
 
 pub(crate) fn not_installed(name: &PackageName) -> Error {

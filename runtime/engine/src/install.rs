@@ -6,7 +6,7 @@ use mpp_core::{
     Access, Code, Error, PackageInfo, PackageName, PublicKey, Result, Standing, Verified,
 };
 
-use crate::catalog::{not_installed, require_enforced};
+use crate::catalog::{not_installed, require_grantable};
 use crate::home::{Installed, Publisher, Record, refuse_example_key};
 use crate::runtime::{blocking, known_name};
 use crate::{Home, Runtime, Source, builtin, kv, schema};
@@ -158,7 +158,7 @@ fn decide(
     if options.is_some() {
         home.load_trust()?.admit(package, &record)?;
     }
-    require_enforced(package, &record.source)?;
+    require_grantable(package)?;
 
     let accepted = match old {
         None if options.is_none() && **name == *builtin::ON_BY_DEFAULT => access.clone(),

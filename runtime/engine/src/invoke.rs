@@ -1,9 +1,10 @@
 //! One call from start to end: find, check, approve, prepare, run, record.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
-use mpp_core::{Code, Envelope, MAX_JSON, Result};
+use mpp_core::{Approval, Code, Effect, Envelope, Error, MAX_JSON, Result, Tools};
 
 use crate::catalog::Callable;
 use crate::ledger::Ledger;
@@ -26,6 +27,62 @@ pub(crate) async fn call(runtime: &Runtime, call: Call) -> Envelope {
     envelope
 }
 
+pub(crate) async fn find(runtime: &Runtime, call: &Call) -> Result<Callable> {
+    let (package, tool) = call.package_and_tool();
+    if call.options.is_script {
+        return runtime.catalog()?.script_engine()?.tool(tool);
+    }
+    // Before the lookup, whose errors would tell what else is installed.
+    if !call.options.selection.has_package(package) {
+        return Err(not_selected(package));
+    }
+    runtime.loaded(package).await?.tool(tool)
+}
+
+/// A person may take hours to answer, and the call then runs under the policy and trust of that moment.
+async fn find_again(runtime: &Runtime, call: &Call, approved: &Callable) -> Result<Callable> {
+    let (now, was) = (find(runtime, call).await?, approved.loaded.info());
+    if now.loaded.info().digest != was.digest || now.grant().approval() == Approval::Deny {
+        let cause =
+            format!("{was}, or the policy on it, changed while the call waited for approval");
+        return Err(Error::denied(cause));
+    }
+    Ok(now)
+}
+
+/// Holds a call to what its caller may reach, which may be less than the policy allows.
+pub(crate) fn check_reach(callable: &Callable, Call { options, .. }: &Call) -> Result<()> {
+    let (package, tool) = (callable.loaded.info().name(), callable.tool());
+    if !options.is_script && !options.selection.has_tool(package, &tool.name) {
+        return Err(not_selected(&format!("{package}/{}", tool.name)));
+    }
+    if options.nested && callable.grant().permissions().tools == Tools::Call {
+        return Err(Error::denied("a script may not start another script"));
+    }
+    if options.read_only && tool.effect != Effect::ReadOnly {
+        let cause = format!("only read-only tools may run here, and this is {}", tool.effect);
+        return Err(Error::denied(cause));
+    }
+    Ok(())
+}
+
+/// The text that the tool gets, if its schema takes it.
+pub(crate) fn check_input<'a>(callable: &Callable, call: &'a Call) -> Result<Cow<'a, str>> {
+    let (package, tool) = (callable.loaded.info().name(), callable.tool());
+    MAX_JSON.admit("the input", call.input.len())?;
+    let unwrapped = if call.from_model { callable.unwrap_arguments(&call.input)? } else { None };
+    let input = unwrapped.map_or(Cow::Borrowed(&*call.input), Cow::Owned);
+    let schema = callable.state().schema.get_or_init(|| Schema::new(&tool.input_schema));
+    schema.as_ref().map_err(Clone::clone)?.admit(&input).map_err(|error| {
+        error.with_hint(format!("see what {} takes with: mpp inspect {package}", tool.name))
+    })?;
+    Ok(input)
+}
+
+fn not_selected(name: &str) -> Error {
+    Error::denied(format!("{name:.64} is not among the tools that this caller may use"))
+}
+
 /// A call under way. It writes its audit record when dropped, so that a cancelled call leaves one too.
 struct Trail<'a> {
     runtime: &'a Runtime,
@@ -38,22 +95,14 @@ struct Trail<'a> {
 
 impl Trail<'_> {
     async fn run(&mut self) -> Result<Envelope> {
-        let (shared, Call { input, options, .. }) = (&self.runtime.0, self.call);
-        let (package, tool) = self.call.package_and_tool();
-        let callable = self.callable.insert(self.runtime.loaded(package).await?.tool(tool)?);
-        let (loaded, tool) = (&callable.loaded, callable.tool());
-
-        MAX_JSON.admit("the input", input.len())?;
-        let unwrapped = if self.call.from_model { callable.unwrap_arguments(input)? } else { None };
-        let input = unwrapped.as_ref().unwrap_or(input);
-        let schema = callable.state().schema.get_or_init(|| Schema::new(&tool.input_schema));
-        schema.as_ref().map_err(Clone::clone)?.admit(input).map_err(|error| {
-            error.with_hint(format!("see what {} takes with: mpp inspect {package}", tool.name))
-        })?;
+        let (shared, options) = (&self.runtime.0, &self.call.options);
+        let callable = self.callable.insert(find(self.runtime, self.call).await?);
+        check_reach(callable, self.call).map_err(|error| self.ledger.note(None, error))?;
+        let input = &*check_input(callable, self.call)?;
 
         let request = ApprovalRequest {
-            package: loaded.info(),
-            tool,
+            package: callable.loaded.info(),
+            tool: callable.tool(),
             input,
             caller: options.caller.as_deref(),
         };
@@ -61,7 +110,13 @@ impl Trail<'_> {
         approval::require(callable.grant().approval(), &**approver, request)
             .await
             .map_err(|error| self.ledger.note(None, error))?;
+        if callable.grant().approval() == Approval::Ask {
+            *callable = find_again(self.runtime, self.call, callable)
+                .await
+                .map_err(|error| self.ledger.note(None, error))?;
+        }
 
+        let (loaded, tool) = (&callable.loaded, callable.tool());
         let prepare =
             || shared.sandboxes.prepare(&loaded.admitted.package, options.progress.clone());
         let code = loaded.code.get_or_try_init(prepare).await?;
@@ -71,13 +126,18 @@ impl Trail<'_> {
             options.clone(),
             Arc::clone(&self.ledger),
         );
+        let script = context.script.clone();
         let returned = if callable.grant().folders().next().is_some() {
-            let (code, tool, input) = (Arc::clone(code), tool.name.clone(), input.clone());
+            let (code, tool, input) = (Arc::clone(code), tool.name.clone(), input.to_owned());
             folders::on_own_thread(async move { code.invoke(context, &tool, &input).await }).await
         } else {
             code.invoke(context, &tool.name, input).await
         };
-        let envelope = outcome::settle(returned, callable, options.budget, &self.ledger);
+        let mut envelope =
+            outcome::settle(returned, callable, options.budget, &self.ledger, script.as_deref());
+        if let Some(script) = script {
+            script.add_output(&mut envelope);
+        }
         if let Some(kept) = &shared.kept {
             kept.keep(self.ledger.take_responses(), envelope.meta.contains_key("next_offset"));
         }

@@ -33,7 +33,7 @@ mod builder;
 mod builtin;
 mod call;
 mod catalog;
-mod database;
+pub mod database;
 pub mod definition;
 pub mod files;
 mod folders;
@@ -49,6 +49,8 @@ mod pack;
 mod runtime;
 mod sandbox;
 mod schema;
+mod script;
+mod selection;
 mod ticket;
 
 pub use approval::{ApprovalRequest, Approver, Verdict};
@@ -58,11 +60,13 @@ pub use audit::{AuditEntry, AuditLog, AuditReport, AuditSink, CallRecord, CallSu
 pub use builder::Builder;
 pub use call::{Call, Progress};
 pub use catalog::Listing;
-pub use home::{Home, Pin, Revocation, Revoked, Source, TrustedKey, refuse_example_key};
 pub use definition::Api;
+pub use home::{Home, Pin, Revocation, Revoked, Source, TrustedKey, refuse_example_key};
 pub use install::{InstallOptions, Staged};
 /// Manifests, packages, keys and policy.
 pub use mpp_core as core;
 pub use mpp_core::{Code, Envelope, Error, PackageInfo, Policy, PublicKey, Result, Tool, Verified};
 pub use net::{Proxies, network_error};
 pub use runtime::Runtime;
+pub use script::Output;
+pub use selection::Selection;

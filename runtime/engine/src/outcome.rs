@@ -7,9 +7,10 @@ use serde_json::{Map, Value};
 use crate::catalog::Callable;
 use crate::host::{Failure, Reply};
 use crate::ledger::Ledger;
+use crate::script::Script;
 
 /// The most characters kept of a tool's message or hint.
-const MAX_TEXT: usize = 4096;
+pub(crate) const MAX_TEXT: usize = 4096;
 const MAX_META: ByteSize = ByteSize::mb(1);
 /// The envelope around its data and the tool's meta, with the longest `elapsed_ms`.
 const FRAME_LEN: usize = r#"{"status":"ok","data":,"meta":{"elapsed_ms":86400000,}}"#.len();
@@ -20,6 +21,7 @@ pub(crate) fn settle(
     callable: &Callable,
     budget: Option<usize>,
     ledger: &Ledger,
+    script: Option<&Script>,
 ) -> Envelope {
     let limit = callable.grant().limits().output;
     let limit = budget.map_or(limit, |budget| limit.min(ByteSize(budget)));
@@ -28,8 +30,9 @@ pub(crate) fn settle(
         Ok(Err(failure)) => {
             // A failure's meta is a nicety, so a bad one does not hide the failure.
             let meta = tool_meta(failure.meta.as_deref(), limit).unwrap_or_default();
-            let error = ledger
-                .refusal_behind(&failure.code)
+            let error = script
+                .and_then(|script| script.vouch(&failure))
+                .or_else(|| ledger.refusal_behind(&failure.code))
                 .unwrap_or_else(|| tool_error(failure, callable));
             Envelope { result: Err(error), meta }
         }

@@ -6,7 +6,7 @@ use mpp_core::{
     Effect, PackageInfo, Policy, Result, SecretKey, Standing, Tool, Unsigned, Verified,
 };
 
-use crate::catalog::{Admitted, Catalog, require_enforced};
+use crate::catalog::{Admitted, Catalog, require_grantable};
 use crate::sandbox::Context;
 use crate::{Proxies, Runtime, Source, schema};
 
@@ -19,7 +19,7 @@ impl Runtime {
     pub async fn pack(&self, manifest: &[u8], component: &[u8]) -> Result<Unsigned> {
         // Before the compiler runs, so that a mistake in the manifest shows at once.
         let info = stand_in(manifest, b"")?;
-        require_enforced(info.info(), &Source::File)?;
+        require_grantable(info.info())?;
         let tools = self.describe(component).await?;
         tools.iter().try_for_each(schema::check)?;
         Unsigned::new(manifest, component, &tools)

@@ -5,17 +5,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mpp_core::{
-    Code, Envelope, Error, PackageInfo, PackageName, Policy, PublicKey, Result, Secret, Standing,
-    Verified,
+    Code, Effect, Envelope, Error, PackageInfo, PackageName, Policy, PublicKey, Result, Secret,
+    Standing, Verified,
 };
 use parking_lot::RwLock;
 use url::Url;
 
-use crate::catalog::{Admitted, Catalog, Loaded, require_enforced};
+use crate::catalog::{Admitted, Catalog, Loaded, require_grantable};
 use crate::database::Database;
 use crate::home::{Publisher, Watch, refuse_example_key};
 use crate::net::KeptResponses;
-use crate::sandbox::Sandboxes;
+use crate::sandbox::{Sandboxes, scripts_beside};
 use crate::{Builder, Call, Home, Listing, Source, builtin, invoke, kv};
 
 /// Runs tools. It is cheap to clone, and its calls run side by side on Tokio.
@@ -49,7 +49,7 @@ impl Runtime {
         Self(Arc::new(Shared {
             sandboxes: Arc::new(Sandboxes::new(setup.cache.clone(), setup.running, setup.waiting)),
             kept: setup.keep_responses.then(KeptResponses::default),
-            database: Database::in_home(setup.home.as_ref()),
+            database: Database::of(&setup),
             scratch: Database::in_memory(),
             watch: setup.home.as_ref().map(Home::watch),
             state: RwLock::default(),
@@ -62,6 +62,14 @@ impl Runtime {
     /// Dropping the future stops the guest and its requests.
     pub async fn call(&self, call: Call) -> Envelope {
         invoke::call(self, call).await
+    }
+
+    /// The effect of a call's tool, if the tool is within the call's reach and takes its input. Nothing runs.
+    pub async fn check(&self, call: &Call) -> Result<Effect> {
+        let callable = invoke::find(self, call).await?;
+        invoke::check_reach(&callable, call)?;
+        invoke::check_input(&callable, call)?;
+        Ok(callable.tool().effect)
     }
 
     /// Every installed package by name, verified but not compiled. It reads files only when the home has changed.
@@ -149,6 +157,11 @@ impl Runtime {
         (self.0.setup.running, self.0.setup.waiting)
     }
 
+    /// How many scripts may run at once, besides those calls.
+    pub fn scripts_at_once(&self) -> usize {
+        scripts_beside(self.0.setup.running)
+    }
+
     /// TLS settings that trust the owner's authorities and the system's, for the host's own downloads.
     pub fn tls_config(&self) -> Result<rustls::ClientConfig> {
         self.catalog()?.dialer.tls_config()
@@ -218,7 +231,7 @@ impl Runtime {
 
     fn admit(&self, admitted: Admitted) -> Result<Arc<PackageInfo>> {
         let info = Arc::clone(admitted.package.info());
-        require_enforced(&info, &admitted.source)?;
+        require_grantable(&info)?;
         let mut state = self.0.state.write();
         state.handed.insert(info.name().clone(), admitted);
         state.catalog = None;

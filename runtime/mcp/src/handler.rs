@@ -6,19 +6,19 @@ use std::time::Duration;
 use axum::http::request::Parts;
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ErrorData, Implementation, InitializeRequestParams,
-    InitializeResult, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
-    SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, CancelTaskParams, ErrorData, GetTaskParams,
+    GetTaskResult, Implementation, InitializeRequestParams, InitializeResult, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter, UpdateTaskParams,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
 
-use crate::approval::{Asker, Seal};
+use crate::approval::{Asker, Seal, has_forms};
 use crate::http::Caller;
 use crate::metrics::Metrics;
 use crate::progress::Reporter;
-use crate::{Request, Secret, Server, render};
+use crate::{Request, Secret, Server, render, tasks};
 
 /// How often to look for a change to the tools, for a client that wants to hear of one.
 const POLL: Duration = Duration::from_millis(500);
@@ -74,7 +74,8 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
+        let capabilities =
+            ServerCapabilities::builder().enable_tools().enable_tool_list_changed().enable_tasks();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("mpp", self.server.build.version))
     }
@@ -134,9 +135,12 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let CallToolRequestParams { name, arguments, input_responses, request_state, .. } = params;
         let answer = request_state.map(|state| (state, input_responses.unwrap_or_default()));
+        let caller = self.caller(&context)?;
         let request = Request {
             runtime: self.server.runtime.clone(),
-            caller: self.caller(&context)?,
+            jobs: self.server.jobs.of(Arc::clone(&caller)),
+            caller,
+            takes_tasks: context.client_capabilities().is_some_and(|has| has.supports_tasks()),
             asker: Arc::new(Asker::new(&context, self.has_session(), &self.seal, answer)),
             reporter: Reporter::new(&context),
         };
@@ -158,5 +162,35 @@ impl ServerHandler for Handler {
             measurement.end(&response);
         }
         response
+    }
+
+    async fn get_task(
+        &self,
+        params: GetTaskParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetTaskResult, ErrorData> {
+        let jobs = self.server.jobs.of(self.caller(&context)?);
+        let task = tasks::get(&self.server.runtime, &jobs, &params.task_id, has_forms(&context));
+        task.await.map(GetTaskResult::new).map_err(tasks::rejection)
+    }
+
+    async fn update_task(
+        &self,
+        params: UpdateTaskParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        let jobs = self.server.jobs.of(self.caller(&context)?);
+        tasks::update(&jobs, &params.task_id, params.input_responses)
+            .await
+            .map_err(tasks::rejection)
+    }
+
+    async fn cancel_task(
+        &self,
+        params: CancelTaskParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        let jobs = self.server.jobs.of(self.caller(&context)?);
+        tasks::cancel(&jobs, &params.task_id).await.map_err(tasks::rejection)
     }
 }

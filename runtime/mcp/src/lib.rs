@@ -17,6 +17,9 @@
 #![forbid(unsafe_code)]
 
 mod approval;
+mod arguments;
+mod cell;
+mod code_mode;
 mod handler;
 mod http;
 mod installed;
@@ -24,18 +27,18 @@ mod metrics;
 mod progress;
 mod render;
 mod request;
-mod schema;
 mod secret;
-mod selection;
 mod server;
 mod stdio;
+mod tasks;
 
+pub use code_mode::CodeMode;
 pub use http::{HttpSettings, Listening, OAuth};
 pub use installed::Installed;
+pub use mpp_runtime::Selection;
 pub use render::render;
-pub use request::{BUDGET, Request};
+pub use request::Request;
 /// The protocol's types, for implementing [`ToolSet`].
 pub use rmcp::model;
 pub use secret::Secret;
-pub use selection::Selection;
 pub use server::{Build, Server, ToolSet};

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use mpp_runtime::{Code, Envelope, Error};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
 /// Keys of `meta` that would cost a model tokens and tell it nothing.
@@ -30,6 +31,12 @@ pub fn render(Envelope { result, meta }: Envelope) -> CallToolResult {
     let envelope = [("status", status.into()), (key, value), ("meta", meta.into())];
     result.structured_content = Some(envelope.into_iter().collect());
     result
+}
+
+/// The envelope of one of the server's own tools.
+pub(crate) fn success_with(data: Value) -> Envelope {
+    let result = to_raw_value(&data).map_err(|error| Error::new(Code::CRASHED, error.to_string()));
+    Envelope { result, meta: JsonObject::new() }
 }
 
 pub(crate) fn failure(error: &Error) -> String {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use mpp_jobs::Jobs;
 use mpp_runtime::core::{ByteSize, MAX_JSON};
 use mpp_runtime::{Result, Runtime, async_trait};
 use rmcp::model::{CallToolResponse, ErrorData, JsonObject, Tool};
@@ -42,11 +43,17 @@ pub struct Server {
     pub(crate) runtime: Runtime,
     pub(crate) tools: Box<dyn ToolSet>,
     pub(crate) build: Build,
+    pub(crate) jobs: Jobs,
 }
 
 impl Server {
     /// A server of these tools, whose calls run in `runtime`.
     pub fn new(runtime: Runtime, tools: impl ToolSet, build: Build) -> Self {
-        Self { runtime, tools: Box::new(tools), build }
+        Self { jobs: Jobs::new(runtime.clone()), runtime, tools: Box::new(tools), build }
+    }
+
+    /// The jobs that its callers start. [Close](Jobs::close) them after serving, since some may run in this process.
+    pub fn jobs(&self) -> Jobs {
+        self.jobs.clone()
     }
 }

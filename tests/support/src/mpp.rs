@@ -69,6 +69,17 @@ impl Mpp {
         self
     }
 
+    /// Gives it a new PostgreSQL database, if `MPP_TEST_POSTGRES` has a server's URL. Otherwise it keeps SQLite.
+    pub fn with_database(self) -> Self {
+        if let Ok(server) = std::env::var("MPP_TEST_POSTGRES") {
+            let name = format!("mpp{}", self.home().file_name().unwrap().display());
+            let made = Command::new("createdb").args(["--maintenance-db", &server, &name]).status();
+            assert!(made.unwrap().success());
+            self.configure(&format!("[database]\nurl = \"{server}/{name}\""));
+        }
+        self
+    }
+
     /// Sets a variable for every later command.
     pub fn set_env(&mut self, name: &str, value: impl Into<String>) -> &mut Self {
         self.variables.push((name.into(), value.into()));

@@ -3,9 +3,12 @@
 mod audit;
 mod completions;
 mod connect;
+mod daemon;
 mod doctor;
+mod exec;
 mod inspect;
 mod install;
+mod job;
 mod key;
 mod keygen;
 mod kv;
@@ -25,14 +28,24 @@ mod verify;
 mod withdraw;
 
 use clap::Subcommand;
-use mpp_runtime::{Builder, Code, Error, Result, Runtime};
+use mpp_runtime::{Builder, Result, Runtime};
+
+use crate::process::{block_on, block_on_pool};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Call a tool in a new sandbox, and print its envelope
     Run(run::Run),
+    /// Run a script that calls tools
+    Exec(exec::Exec),
     /// Offer the installed tools to an agent over MCP
     Serve(Box<serve::Serve>),
+    /// Run calls and scripts as durable jobs
+    #[command(subcommand)]
+    Job(job::Job),
+    /// Start, stop or look at the process that runs jobs
+    #[command(subcommand)]
+    Daemon(daemon::Daemon),
     /// Verify a package, show what it may do, and install it
     Install(install::Install),
     /// Install newer versions, and learn what registries have revoked
@@ -92,7 +105,10 @@ impl Command {
     pub(crate) fn execute(self) -> Result<()> {
         match self {
             Self::Run(command) => block_on(command.execute()),
-            Self::Serve(command) => command.execute(),
+            Self::Exec(command) => block_on_pool(command.execute()),
+            Self::Serve(command) => block_on_pool(command.execute()),
+            Self::Job(command) => block_on(command.execute(runtime()?)),
+            Self::Daemon(command) => command.execute(runtime()?),
             Self::Install(command) => block_on(command.execute(&runtime()?)),
             Self::Update(command) => block_on(command.execute(&runtime()?)),
             Self::Search(command) => block_on(command.execute(&runtime()?)),
@@ -127,15 +143,4 @@ fn runtime() -> Result<Runtime> {
         .concurrency(std::num::NonZeroUsize::MIN, 0)
         .keep_responses(false)
         .build())
-}
-
-/// Runs a command on this thread alone, which starts sooner than a pool of them.
-fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
-    let executor = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let executor =
-        executor.map_err(|error| Error::new(Code::CRASHED, format!("cannot start: {error}")))?;
-    let result = executor.block_on(command);
-    // A name lookup that outlived its call cannot be cancelled, and is not worth waiting for.
-    executor.shutdown_background();
-    result
 }

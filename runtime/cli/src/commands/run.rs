@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use clap::Args;
-use mpp_runtime::core::MAX_JSON;
 use mpp_runtime::{Call, Envelope, Progress, Result, Runtime, Verdict};
 
 use crate::{arguments, project, terminal};
@@ -13,15 +12,8 @@ pub(crate) struct Run {
     /// An installed name, a .mpp file or a ./project, then /TOOL unless it is the package's first
     #[arg(value_name = "PACKAGE[/TOOL]")]
     target: String,
-    /// The input: JSON text, @FILE, or - for standard input
-    #[arg(
-        long,
-        short,
-        default_value = "{}",
-        value_name = "JSON|@FILE|-",
-        allow_hyphen_values = true
-    )]
-    input: String,
+    #[command(flatten)]
+    input: arguments::Input,
 }
 
 impl Run {
@@ -32,11 +24,7 @@ impl Run {
     }
 
     async fn call(self) -> Result<Envelope> {
-        let input = match self.input.strip_prefix('@') {
-            Some(path) => arguments::text_file(Path::new(path), MAX_JSON)?,
-            None if self.input == "-" => arguments::standard_input(MAX_JSON)?,
-            None => self.input,
-        };
+        let input = self.input.read()?;
         let runtime = super::runtime()?;
         let target = load(&runtime, self.target).await?;
         let spinner = terminal::spinner();

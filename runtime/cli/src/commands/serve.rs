@@ -1,27 +1,32 @@
 //! `mpp serve`.
 
+use std::env;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, io};
 
 use clap::{Args, value_parser};
-use mpp_mcp::{Build, HttpSettings, Installed, OAuth, Secret, Selection, Server};
-use mpp_runtime::{Builder, Code, Error, Result};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::signal::unix::{SignalKind, signal};
+use mpp_mcp::{Build, CodeMode, HttpSettings, Installed, OAuth, Secret, Selection, Server};
+use mpp_runtime::{Builder, Error, Result};
 use url::{Host, Url};
 
+use crate::process::stop_signal;
 use crate::terminal;
 
 const BUILD: Build = Build { version: env!("CARGO_PKG_VERSION"), fingerprint: crate::FINGERPRINT };
+/// How long cells get to end when the server stops. A client that closes standard input soon kills its child.
+const STDIO_GRACE: Duration = Duration::from_secs(1);
+const HTTP_GRACE: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
 pub(crate) struct Serve {
     /// Offer only these, each PACKAGE or PACKAGE/TOOL
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     only: Option<Vec<String>>,
+    /// Offer four tools that search for the others and call them from scripts
+    #[arg(long)]
+    code_mode: bool,
     /// How many calls may run at once
     #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u16).range(4..=4096))]
     max_calls: u16,
@@ -72,28 +77,26 @@ struct Web {
 }
 
 impl Serve {
-    pub(super) fn execute(self) -> Result<()> {
-        allow_more_files();
-        let executor = tokio::runtime::Runtime::new().map_err(cannot_start)?;
-        // On a worker, so that a message is not handed from one thread to another to be answered.
-        let served = executor.block_on(executor.spawn(self.serve()));
-        // A read of standard input cannot be cancelled.
-        executor.shutdown_background();
-        served.map_err(|error| Error::new(Code::CRASHED, error.to_string()))?
-    }
-
-    async fn serve(self) -> Result<()> {
+    pub(super) async fn execute(self) -> Result<()> {
         let running = NonZeroUsize::new(self.max_calls.into()).unwrap_or(NonZeroUsize::MIN);
         let runtime = Builder::from_env()?.concurrency(running, self.max_waiting).build();
         // A mistake in config.toml is better told now than at each call.
         runtime.policy()?;
         let selection = self.only.map(|names| Selection::only(&runtime, &names)).transpose()?;
-        let tools = Installed::new(runtime.clone(), selection.unwrap_or_default(), BUILD);
-        let server = Server::new(runtime.clone(), tools, BUILD);
-        match self.http {
-            Some(address) => self.web.serve(server, address, runtime.home()?.path()).await,
-            None => server.serve_stdio(stop_signal()?).await,
-        }
+        let selection = selection.unwrap_or_default();
+        let server = if self.code_mode {
+            Server::new(runtime.clone(), CodeMode::new(runtime.clone(), selection), BUILD)
+        } else {
+            Server::new(runtime.clone(), Installed::new(runtime.clone(), selection, BUILD), BUILD)
+        };
+        let jobs = server.jobs();
+        let (served, grace) = match self.http {
+            Some(address) => {
+                (self.web.serve(server, address, runtime.home()?.path()).await, HTTP_GRACE)
+            }
+            None => (server.serve_stdio(stop_signal()?).await, STDIO_GRACE),
+        };
+        served.and(jobs.close(grace).await)
     }
 }
 
@@ -166,29 +169,4 @@ fn web_url(text: &str) -> Result<Url, &'static str> {
     };
     let url = text.parse().ok().filter(is_plain);
     url.ok_or("give an http:// or https:// URL with no user, query or fragment")
-}
-
-/// Each connection takes a file descriptor, and a shell's usual limit is less than the calls allowed need.
-fn allow_more_files() {
-    let limit = getrlimit(Resource::Nofile);
-    // A system that refuses still serves fewer clients.
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
-}
-
-/// Resolves at the first SIGTERM or SIGINT. A second ends the process at once.
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let mut terminate = signal(SignalKind::terminate()).map_err(cannot_start)?;
-    let mut interrupt = signal(SignalKind::interrupt()).map_err(cannot_start)?;
-    let (stop, stopped) = tokio::sync::oneshot::channel();
-    tokio::spawn(async move {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-        let _ = stop.send(());
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-        std::process::exit(1);
-    });
-    Ok(async { stopped.await.unwrap_or_default() })
-}
-
-fn cannot_start(error: io::Error) -> Error {
-    Error::new(Code::CRASHED, format!("cannot start: {error}"))
 }

@@ -49,12 +49,17 @@ pub struct Definition {
     pub shape: Shape,
 }
 
+/// `PACKAGE_TOOL`.
+pub fn name(package: &PackageInfo, tool: &Tool) -> String {
+    format!("{}{SEPARATOR}{}", package.name(), tool.name)
+}
+
 impl Definition {
     /// The definition of one of this package's tools.
     pub fn new(package: &PackageInfo, tool: &Tool) -> Self {
         let (parameters, shape) = parameters(&tool.input_schema);
         Self {
-            name: format!("{}{SEPARATOR}{}", package.name(), tool.name),
+            name: name(package, tool),
             description: format!("{:.MAX_DESCRIPTION$}", text::printable(&tool.description)),
             parameters,
             shape,

@@ -26,7 +26,7 @@ impl wit::context::Host for Guest {
     }
 
     fn time_left(&mut self) -> Result<u64> {
-        Ok((self.deadline - Instant::now()).as_millis() as u64)
+        Ok((self.deadline() - Instant::now()).as_millis() as u64)
     }
 
     fn setting(&mut self, name: String) -> Result<Option<String>> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use wasmtime::Engine;
 
-const TICK: Duration = Duration::from_millis(1);
+pub(super) const TICK: Duration = Duration::from_millis(1);
 /// Ticks with no guest before the thread sleeps. Waking it for each call would cost more than a call does.
 const LINGER: u32 = 50;
 

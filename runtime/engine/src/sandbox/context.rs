@@ -16,6 +16,7 @@ use crate::catalog::Callable;
 use crate::folders::{self, Folder};
 use crate::ledger::Ledger;
 use crate::net::HttpGate;
+use crate::script::Script;
 
 pub(super) const MAX_HANDLES: usize = 1024;
 const MAX_HEADERS: ByteSize = ByteSize::kb(64);
@@ -27,6 +28,8 @@ pub(crate) struct Context {
     pub(crate) callable: Callable,
     pub(crate) options: Options,
     pub(crate) ledger: Arc<Ledger>,
+    /// Present if it may call other tools.
+    pub(crate) script: Option<Arc<Script>>,
 }
 
 impl Context {
@@ -36,11 +39,16 @@ impl Context {
         options: Options,
         ledger: Arc<Ledger>,
     ) -> Arc<Self> {
-        Arc::new(Self { runtime, callable, options, ledger })
+        let script = Script::of(callable.grant(), callable.tool().effect, &options);
+        Arc::new(Self { runtime, callable, options, ledger, script })
     }
 
     pub(crate) fn grant(&self) -> &Arc<Grant> {
         self.callable.grant()
+    }
+
+    pub(super) fn extend(&self, deadline: Instant) -> Instant {
+        self.script.as_ref().map_or(deadline, |script| script.pauses.extend(deadline))
     }
 }
 
@@ -48,7 +56,7 @@ impl Context {
 pub(crate) struct Guest {
     pub(crate) context: Arc<Context>,
     pub(crate) table: ResourceTable,
-    pub(crate) deadline: Instant,
+    deadline: Instant,
     pub(crate) folders: Vec<Folder>,
     pub(super) memory: Memory,
     /// Made on first use, which a pure computation never gets to.
@@ -75,6 +83,11 @@ impl Guest {
             gate: HttpGate(Arc::clone(&context)),
             context,
         })
+    }
+
+    /// When the call ends, as things stand: a script's deadline moves while it waits for a person.
+    pub(crate) fn deadline(&self) -> Instant {
+        self.context.extend(self.deadline)
     }
 }
 

@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 pub(crate) use self::context::{Context, Guest};
 use self::engine::Machine;
 pub(crate) use self::prepared::Prepared;
+pub(crate) use self::slots::scripts_beside;
 use crate::Progress;
 use crate::runtime::blocking;
 

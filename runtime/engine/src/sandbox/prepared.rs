@@ -1,5 +1,6 @@
 //! A linked component, and the life of one instance of it.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use mpp_core::{Code, Effect, Error, MAX_JSON, Result, Timeout, Tool};
@@ -7,6 +8,7 @@ use tokio::time::{Instant, timeout_at};
 use wasmtime::component::{Component, ResourceTableError};
 use wasmtime::{Store, Trap, UpdateDeadline};
 
+use super::clock::TICK;
 use super::context::MAX_HANDLES;
 use super::engine::Machine;
 use super::slots::Slots;
@@ -75,25 +77,36 @@ impl Prepared {
         work: impl AsyncFnOnce(&mut Store<Guest>) -> wasmtime::Result<T>,
     ) -> Result<T> {
         let Machine { engine, clock, slots, .. } = &*self.machine;
-        let _slots = slots.take(self.slots).await?;
+        let _slots = slots.take(self.slots, &context).await?;
         let _ticking = clock.run();
         let limit = context.grant().limits().timeout;
 
-        let mut store = Store::new(engine, Guest::new(context)?);
+        let mut store = Store::new(engine, Guest::new(Arc::clone(&context))?);
         store.limiter(|guest| &mut guest.memory);
         store.set_max_component_handles(MAX_ALL_HANDLES);
         store.set_hostcall_fuel(2 * MAX_JSON.0);
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(move |store| {
-            if Instant::now() >= store.data().deadline {
+            if let Some(script) = &store.data().context.script {
+                script.pauses.computed(TICK);
+            }
+            if Instant::now() >= store.data().deadline() {
                 return Err(timed_out(limit).into());
             }
             // Tokio's own yield lets timers and sockets be polled before the guest goes on.
             Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
         });
-        let done = timeout_at(store.data().deadline, work(&mut store))
-            .await
-            .map_err(|_| timed_out(limit))?;
+        let deadline = store.data().deadline();
+        let done = {
+            let mut work = pin!(work(&mut store));
+            loop {
+                match timeout_at(context.extend(deadline), &mut work).await {
+                    Ok(done) => break done,
+                    Err(_) if Instant::now() < context.extend(deadline) => {}
+                    Err(_) => return Err(timed_out(limit)),
+                }
+            }
+        };
         done.map_err(|error| explain(&error, store.data()))
     }
 }

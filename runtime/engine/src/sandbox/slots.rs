@@ -6,31 +6,45 @@ use mpp_core::{Code, Error, Result};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use wasmtime::component::Component;
 
+use super::Context;
+
 pub(super) const TABLES_PER_SLOT: u32 = 4;
+
+/// How many scripts may run beside so many calls.
+pub(crate) fn scripts_beside(calls: usize) -> usize {
+    calls.min(u16::MAX.into()).div_ceil(4)
+}
 
 /// A slot is one memory and a few tables. Most components take one.
 pub(super) struct Slots {
-    total: u32,
-    free: Semaphore,
+    calls: Share,
+    /// A script waits for its calls, so it must never hold a slot that they need.
+    scripts: Share,
     waiting: AtomicUsize,
     most_waiting: usize,
+}
+
+struct Share {
+    most: usize,
+    free: Semaphore,
 }
 
 impl Slots {
     pub(super) const MOST_PER_CALL: u32 = 4;
 
     pub(super) fn new(running: usize, most_waiting: usize) -> Self {
-        let total = running.clamp(Self::MOST_PER_CALL as usize, u16::MAX.into());
+        let calls = running.clamp(Self::MOST_PER_CALL as usize, u16::MAX.into());
+        let share = |most| Share { most, free: Semaphore::new(most) };
         Self {
-            total: total as u32,
-            free: Semaphore::new(total),
+            calls: share(calls),
+            scripts: share(scripts_beside(running)),
             waiting: AtomicUsize::new(0),
             most_waiting,
         }
     }
 
     pub(super) fn total(&self) -> u32 {
-        self.total
+        (self.calls.most + self.scripts.most) as u32
     }
 
     /// How many slots an instance of this component takes.
@@ -48,23 +62,28 @@ impl Slots {
         })
     }
 
-    pub(super) async fn take(&self, slots: u32) -> Result<SemaphorePermit<'_>> {
-        if let Ok(permit) = self.free.try_acquire_many(slots) {
+    pub(super) async fn take(&self, slots: u32, call: &Context) -> Result<SemaphorePermit<'_>> {
+        let (Share { most, free }, kind) = match call.script {
+            Some(_) => (&self.scripts, "scripts"),
+            None => (&self.calls, "calls"),
+        };
+        if let Ok(permit) = free.try_acquire_many(slots) {
             return Ok(permit);
         }
         let busy = || {
             Error::new(
                 Code::BUSY,
-                format!("{} calls are running and {} are waiting", self.total, self.most_waiting),
+                format!("{most} {kind} are running and {} are waiting", self.most_waiting),
             )
             .with_hint("try again in a moment")
         };
         let ahead = self.waiting.fetch_add(1, Relaxed);
         let _place = Place(&self.waiting);
-        if ahead >= self.most_waiting {
+        // A script was admitted with its calls, of which it has only a few under way.
+        if ahead >= self.most_waiting && !call.options.nested {
             return Err(busy());
         }
-        self.free.acquire_many(slots).await.map_err(|_| busy())
+        free.acquire_many(slots).await.map_err(|_| busy())
     }
 }
 

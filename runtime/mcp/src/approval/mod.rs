@@ -1,6 +1,5 @@
 //! Asks the client's user about a call, in whichever way the client's protocol version has.
 
-mod question;
 mod seal;
 
 use std::sync::Arc;
@@ -9,14 +8,15 @@ use std::time::Duration;
 use mpp_runtime::{ApprovalRequest, Approver, Error, Result, Verdict, async_trait};
 use parking_lot::Mutex;
 use rmcp::model::{
-    CancelledNotificationParam, ClientResult, ElicitResult, ElicitationAction, InputRequest,
-    InputRequiredResult, InputResponses, RequestId, ServerRequest,
+    CancelledNotificationParam, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult,
+    ElicitationAction, ElicitationSchema, InputRequest, InputRequiredResult, InputResponses,
+    RequestId, ServerRequest,
 };
 use rmcp::service::{Peer, PeerRequestOptions, RequestContext};
 use rmcp::{RoleServer, ServiceError};
 use serde::Deserialize;
+use serde_json::Value;
 
-use self::question::question;
 pub(crate) use self::seal::Seal;
 use self::seal::Subject;
 
@@ -24,10 +24,13 @@ use self::seal::Subject;
 const PATIENCE: Duration = Duration::from_secs(600);
 /// The question's key in `inputRequests`, and its answer's in `inputResponses`.
 const KEY: &str = "approval";
+/// In a `requestState`, it follows the id of the cell that waits for the answer.
+const AFTER_CELL: char = ':';
 
 /// The approver of one request.
 pub(crate) struct Asker {
     way: Way,
+    resumed_cell: Option<String>,
     interruption: Mutex<Option<Interruption>>,
 }
 
@@ -35,7 +38,8 @@ enum Way {
     /// From 2026-07-28: the result is the question, and the client calls again with the answer.
     RoundTrip {
         seal: Arc<Seal>,
-        answer: Option<(String, InputResponses)>,
+        /// Taken by the first question, since a cell may go on to ask another.
+        answer: Mutex<Option<(String, InputResponses)>>,
     },
     /// Before that: the call waits while the server sends a request of its own.
     InSession(Peer<RoleServer>),
@@ -54,42 +58,70 @@ impl Asker {
         context: &RequestContext<RoleServer>,
         has_session: bool,
         seal: &Arc<Seal>,
-        answer: Option<(String, InputResponses)>,
+        mut answer: Option<(String, InputResponses)>,
     ) -> Self {
-        // A client that names no mode has forms.
-        let has_forms = context
-            .client_capabilities()
-            .and_then(|capabilities| capabilities.elicitation)
-            .is_some_and(|modes| modes.form.is_some() || modes.url.is_none());
+        let resumed_cell = answer.as_mut().and_then(|(state, _)| {
+            let (cell, sealed) = state.split_once(AFTER_CELL)?;
+            let cell = cell.to_owned();
+            *state = sealed.into();
+            Some(cell)
+        });
         let round_trips =
             context.protocol_version().is_some_and(|version| !version.has_initialize());
-        let way = match (has_forms, round_trips, has_session) {
-            (true, true, _) => Way::RoundTrip { seal: Arc::clone(seal), answer },
+        let way = match (has_forms(context), round_trips, has_session) {
+            (true, true, _) => Way::RoundTrip { seal: Arc::clone(seal), answer: answer.into() },
             (true, false, true) => Way::InSession(context.peer.clone()),
             _ => Way::Unable,
         };
-        Self { way, interruption: Mutex::default() }
+        Self { way, resumed_cell, interruption: Mutex::default() }
+    }
+
+    pub(crate) fn can_ask(&self) -> bool {
+        !matches!(self.way, Way::Unable)
+    }
+
+    pub(crate) fn asks_in_session(&self) -> bool {
+        matches!(self.way, Way::InSession(_))
+    }
+
+    /// The cell whose question this request answers.
+    pub(crate) fn resumed_cell(&self) -> Option<&str> {
+        self.resumed_cell.as_deref()
+    }
+
+    /// Asks about a call, which may be one of a cell that is already running.
+    pub(crate) async fn approve_for(
+        &self,
+        request: ApprovalRequest<'_>,
+        cell: Option<&str>,
+    ) -> Verdict {
+        self.ask(request, cell).await.unwrap_or_else(|error| {
+            *self.interruption.lock() = Some(Interruption::Refusal(error));
+            Verdict::Declined
+        })
     }
 
     pub(crate) fn take_interruption(&self) -> Option<Interruption> {
         self.interruption.lock().take()
     }
 
-    async fn ask(&self, request: ApprovalRequest<'_>) -> Result<Verdict> {
+    async fn ask(&self, request: ApprovalRequest<'_>, cell: Option<&str>) -> Result<Verdict> {
         let (seal, answer) = match &self.way {
             Way::Unable => return Ok(Verdict::Unavailable),
             Way::InSession(peer) => return ask_in_session(peer, request).await,
-            Way::RoundTrip { seal, answer } => (seal, answer.as_ref()),
+            Way::RoundTrip { seal, answer } => (seal, answer.lock().take()),
         };
         let subject = Subject::of(request);
-        if let Some((state, answer)) = answer.and_then(|(state, all)| Some((state, all.get(KEY)?)))
+        if let Some((state, answer)) =
+            answer.as_ref().and_then(|(state, all)| Some((state, all.get(KEY)?)))
         {
             // Whatever the answer is, so that a no cannot be sent again as a yes.
             seal.redeem(state, &subject).await?;
-            return Ok(ElicitResult::deserialize(answer).map_or(Verdict::Declined, verdict));
+            return Ok(verdict_in(answer));
         }
         let questions = [(KEY.into(), InputRequest::Elicitation(question(request)))];
-        let state = seal.issue(&subject, PATIENCE)?;
+        let prefix = cell.map(|cell| format!("{cell}{AFTER_CELL}")).unwrap_or_default();
+        let state = prefix + &seal.issue(&subject, PATIENCE)?;
         let result = InputRequiredResult::new(Some(questions.into()), Some(state));
         *self.interruption.lock() = Some(Interruption::Question(result));
         Ok(Verdict::Pending)
@@ -99,11 +131,28 @@ impl Asker {
 #[async_trait]
 impl Approver for Asker {
     async fn approve(&self, request: ApprovalRequest<'_>) -> Verdict {
-        self.ask(request).await.unwrap_or_else(|error| {
-            *self.interruption.lock() = Some(Interruption::Refusal(error));
-            Verdict::Declined
-        })
+        self.approve_for(request, None).await
     }
+}
+
+/// A client that names no mode of elicitation has forms.
+pub(crate) fn has_forms(context: &RequestContext<RoleServer>) -> bool {
+    let modes = context.client_capabilities().and_then(|capabilities| capabilities.elicitation);
+    modes.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+}
+
+/// A form with no fields is a plain yes or no.
+pub(crate) fn question(request: ApprovalRequest<'_>) -> ElicitRequest {
+    ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
+        meta: None,
+        message: request.to_string(),
+        requested_schema: ElicitationSchema::new([].into()),
+    })
+}
+
+/// Anything but a clear yes is a no.
+pub(crate) fn verdict_in(answer: &Value) -> Verdict {
+    ElicitResult::deserialize(answer).map_or(Verdict::Declined, verdict)
 }
 
 async fn ask_in_session(peer: &Peer<RoleServer>, request: ApprovalRequest<'_>) -> Result<Verdict> {

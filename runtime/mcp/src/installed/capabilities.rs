@@ -4,15 +4,16 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use mpp_runtime::core::{Effect, Grant, Standing};
+use mpp_runtime::definition::{BUDGET, name as tool_name};
 use mpp_runtime::{Code, Envelope, Error, Listing, PackageInfo, Policy, Result};
 use rmcp::model::{JsonObject, Tool};
 use serde::Deserialize;
-use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
 use super::Installed;
-use super::definition::{annotations, name as tool_name};
-use crate::{BUDGET, schema};
+use super::definition::{annotations, envelope_schema};
+use crate::arguments;
+use crate::render::success_with;
 
 pub(super) const NAME: &str = "mpp_capabilities";
 
@@ -25,28 +26,22 @@ struct Input {
 pub(super) fn definition() -> Tool {
     let description = "Reports this server's version, its packages, and the permissions and limits in \
                        force. Only the owner can change them.";
-    let (input, _) = schema::input(&json!({
-        "additionalProperties": false,
-        "properties": { "package": { "type": "string", "description": "Report on this one alone." } },
-    }));
-    Tool::new(NAME, description, input)
-        .with_raw_output_schema(schema::envelope(Some(&json!({ "type": "object" }))).into())
+    let package = json!({ "type": "string", "description": "Report on this one alone." });
+    Tool::new(NAME, description, arguments::schema(json!({ "package": package }), &[]))
+        .with_raw_output_schema(envelope_schema(Some(&json!({ "type": "object" }))))
         .with_annotations(annotations(Effect::ReadOnly).open_world(false))
 }
 
 impl Installed {
     pub(super) fn capabilities(&self, arguments: JsonObject) -> Envelope {
         let started = Instant::now();
-        let result = self.report(arguments).and_then(|report| {
-            to_raw_value(&report).map_err(|error| Error::new(Code::CRASHED, error.to_string()))
-        });
-        let elapsed = ("elapsed_ms".into(), (started.elapsed().as_millis() as u64).into());
-        Envelope { result, meta: [elapsed].into_iter().collect() }
+        let mut envelope = self.report(arguments).map_or_else(Envelope::from, success_with);
+        envelope.meta.insert("elapsed_ms".into(), (started.elapsed().as_millis() as u64).into());
+        envelope
     }
 
     fn report(&self, arguments: JsonObject) -> Result<Value> {
-        let Input { package: wanted } = serde_json::from_value(arguments.into())
-            .map_err(|error| Error::invalid(format!("input: {:.200}", error.to_string())))?;
+        let Input { package: wanted } = arguments::parse(arguments)?;
         let (policy, listings) = (self.runtime.policy()?, self.runtime.packages()?);
         let listings: Vec<_> = listings
             .iter()

@@ -1,30 +1,44 @@
 //! A package's tool as `tools/list` gives it.
 
+use std::sync::Arc;
+
 use mpp_runtime::PackageInfo;
-use mpp_runtime::core::{Effect, NetworkMode, text};
-use rmcp::model::{Tool, ToolAnnotations};
-
-use crate::schema::{self, Shape};
-
-const MAX_DESCRIPTION: usize = 2048;
-
-/// A package's name has no underscore and is never `mpp`, so no two tools share a name.
-pub(super) fn name(package: &PackageInfo, tool: &mpp_runtime::Tool) -> String {
-    format!("{}_{}", package.name(), tool.name)
-}
+use mpp_runtime::core::{Effect, NetworkMode};
+use mpp_runtime::definition::{Definition, Shape, portable};
+use rmcp::model::{JsonObject, Tool, ToolAnnotations, object};
+use serde_json::{Value, json};
 
 pub(super) fn definition(package: &PackageInfo, tool: &mpp_runtime::Tool) -> (Tool, Shape) {
-    let description = format!("{:.MAX_DESCRIPTION$}", text::printable(&tool.description));
-    let (input, shape) = schema::input(&tool.input_schema);
+    let Definition { name, description, parameters, shape, .. } = Definition::new(package, tool);
     let open_world = package.manifest.permissions.network.mode != NetworkMode::Deny;
-    let definition = Tool::new(name(package, tool), description, input)
-        .with_raw_output_schema(schema::envelope(tool.output_schema.as_ref()).into())
+    let definition = Tool::new(name, description, parameters)
+        .with_raw_output_schema(envelope_schema(tool.output_schema.as_ref()))
         .with_annotations(annotations(tool.effect).open_world(open_world));
     (definition, shape)
 }
 
-pub(super) fn annotations(effect: Effect) -> ToolAnnotations {
+pub(crate) fn annotations(effect: Effect) -> ToolAnnotations {
     ToolAnnotations::new()
         .read_only(effect == Effect::ReadOnly)
         .destructive(effect == Effect::Destructive)
+}
+
+/// An `outputSchema`: both forms of the envelope.
+pub(super) fn envelope_schema(data: Option<&Value>) -> Arc<JsonObject> {
+    let text = json!({ "type": "string" });
+    Arc::new(object(json!({
+        "type": "object",
+        "description": "Has data if status is ok, and error otherwise.",
+        "properties": {
+            "status": { "type": "string", "enum": ["ok", "error"] },
+            "data": data.map(portable).unwrap_or_default(),
+            "error": {
+                "type": "object",
+                "properties": { "code": text, "message": text, "hint": text },
+                "required": ["code", "message"],
+            },
+            "meta": { "type": "object" },
+        },
+        "required": ["status", "meta"],
+    })))
 }

@@ -1,18 +1,22 @@
-//! The default tool set: each installed tool as `PACKAGE_TOOL`, and `mpp_capabilities`.
+//! The default tool set: each installed tool as `PACKAGE_TOOL`, and the server's own as `mpp_*`.
 
 mod capabilities;
 mod definition;
+mod jobs;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use mpp_runtime::core::Approval;
-use mpp_runtime::{Call, Listing, Result, Runtime, async_trait};
+use mpp_jobs::Work;
+use mpp_runtime::core::{Approval, Tools};
+use mpp_runtime::definition::Shape;
+use mpp_runtime::{Listing, PackageInfo, Result, Runtime, async_trait};
 use parking_lot::Mutex;
 use rmcp::model::{CallToolResponse, ErrorData, JsonObject, Tool};
 
+pub(crate) use self::definition::annotations;
 use self::definition::definition;
-use crate::schema::Shape;
+use crate::arguments::no_such_tool;
 use crate::{Build, Request, Selection, ToolSet, render};
 
 /// The tools of a runtime's packages, as they are at each request.
@@ -54,7 +58,7 @@ impl Installed {
     fn offer_of(&self, packages: Arc<[Listing]>) -> Result<Offer> {
         let policy = self.runtime.policy()?;
         let (mut definitions, mut routes) = (Vec::new(), HashMap::new());
-        for package in packages.iter().flat_map(|listing| &listing.package) {
+        for package in callable(&packages) {
             let name = package.name();
             for tool in
                 package.tools.iter().filter(|tool| self.selection.has_tool(name, &tool.name))
@@ -68,23 +72,32 @@ impl Installed {
             }
         }
         definitions.push(capabilities::definition());
+        if self.selection.is_all() {
+            definitions.extend(jobs::definitions());
+        }
         Ok(Offer { packages, definitions: definitions.into(), routes })
     }
 
     /// The call that a name stands for, if it stands for any.
-    fn find(&self, name: &str, arguments: JsonObject) -> Result<Option<Call>> {
+    fn find(&self, name: &str, arguments: JsonObject) -> Result<Option<Work>> {
         let offer = self.offer()?;
         if let Some(Route { target, shape }) = offer.routes.get(name) {
-            return Ok(Some(Call::new(target, shape.input(arguments)?)));
+            return Ok(Some(Work::call(target, shape.input(arguments)?)));
         }
         // A package that was revoked or damaged has no tools, and the runtime will say why.
         let Some((package, tool)) = name.split_once('_') else { return Ok(None) };
         let is_broken = |listing: &Listing| *listing.name == *package && listing.package.is_err();
         let broken = self.selection.has_tool(package, tool) && offer.packages.iter().any(is_broken);
         broken
-            .then(|| Ok(Call::new(format!("{package}/{tool}"), Shape::Plain.input(arguments)?)))
+            .then(|| Ok(Work::call(format!("{package}/{tool}"), Shape::Plain.input(arguments)?)))
             .transpose()
     }
+}
+
+/// The packages that can run, but for the script engine, which only code mode offers.
+pub(crate) fn callable(packages: &[Listing]) -> impl Iterator<Item = &Arc<PackageInfo>> {
+    let packages = packages.iter().flat_map(|listing| &listing.package);
+    packages.filter(|package| package.manifest.permissions.tools == Tools::Deny)
 }
 
 #[async_trait]
@@ -102,12 +115,15 @@ impl ToolSet for Installed {
         if name == capabilities::NAME {
             return Ok(render(self.capabilities(arguments)).into());
         }
-        match self.find(name, arguments) {
-            Ok(Some(call)) => Ok(request.run(call).await),
-            Ok(None) => {
-                Err(ErrorData::invalid_params(format!("there is no tool {name:.64}"), None))
-            }
-            Err(error) => Ok(render(error.into()).into()),
-        }
+        let response = match name.strip_prefix(jobs::PREFIX).filter(|_| self.selection.is_all()) {
+            Some(action) => self.manage_jobs(action, arguments, request).await,
+            None => match self.find(name, arguments) {
+                Ok(Some(work)) => Ok(Some(request.run(work.only(self.selection.clone())).await)),
+                other => other.map(|_| None),
+            },
+        };
+        response
+            .unwrap_or_else(|error| Some(render(error.into()).into()))
+            .ok_or_else(|| no_such_tool(name))
     }
 }

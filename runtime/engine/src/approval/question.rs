@@ -1,35 +1,33 @@
 //! What the person reads. The host words it: of the package and the model, only names and quoted input show.
 
-use mpp_runtime::ApprovalRequest;
-use mpp_runtime::core::{Effect, text};
-use rmcp::model::{ElicitRequest, ElicitRequestParams, ElicitationSchema};
+use std::fmt;
+
+use mpp_core::{Effect, text};
 use serde_json::Value;
+
+use super::ApprovalRequest;
 
 /// The characters shown of each field, so that a long one cannot push another out of sight.
 const MAX_FIELD: usize = 1000;
 const MAX_FIELDS: usize = 40;
 
-pub(super) fn question(request: ApprovalRequest<'_>) -> ElicitRequest {
-    let ApprovalRequest { package, tool, input, .. } = request;
-    let effect = match tool.effect {
-        Effect::ReadOnly => "only reads",
-        Effect::Additive => "may add things",
-        Effect::Destructive => "may change or destroy things",
-    };
-    let message = format!(
-        "Allow {}/{} (version {}) to run once? It {effect}. Its input is:\n\n{}",
-        package.name(),
-        tool.name,
-        package.version(),
-        quote(input)
-    );
-    // A form with no fields is a plain yes or no.
-    let requested_schema = ElicitationSchema::new([].into());
-    ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
-        meta: None,
-        message,
-        requested_schema,
-    })
+impl fmt::Display for ApprovalRequest<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { package, tool, input, .. } = self;
+        let effect = match tool.effect {
+            Effect::ReadOnly => "only reads",
+            Effect::Additive => "may add things",
+            Effect::Destructive => "may change or destroy things",
+        };
+        write!(
+            f,
+            "Allow {}/{} (version {}) to run once? It {effect}. Its input is:\n\n{}",
+            package.name(),
+            tool.name,
+            package.version(),
+            quote(input)
+        )
+    }
 }
 
 /// One field a line, as JSON.

@@ -1,11 +1,17 @@
-//! Which of the installed tools a server offers.
+//! Which of the installed tools a caller may reach.
 
-use mpp_runtime::core::{PackageName, ToolName};
-use mpp_runtime::{Code, Error, Result, Runtime};
+use std::sync::Arc;
+
+use mpp_core::{Code, Error, PackageName, Result, ToolName};
+use serde::{Deserialize, Serialize};
+
+use crate::Runtime;
 
 /// Some packages and tools. The default is all of them, those installed later too.
-#[derive(Clone, Debug, Default)]
-pub struct Selection(Option<Vec<(PackageName, Option<ToolName>)>>);
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Selection(Option<Arc<[Choice]>>);
+
+type Choice = (PackageName, Option<ToolName>);
 
 impl Selection {
     /// Only these, each `PACKAGE`, `PACKAGE/TOOL` or `PACKAGE_TOOL`, and each installed now.
@@ -26,6 +32,11 @@ impl Selection {
             Ok((package.name().clone(), tool.transpose()?))
         };
         names.iter().map(find).collect::<Result<_>>().map(Some).map(Self)
+    }
+
+    /// Whether it leaves nothing out.
+    pub fn is_all(&self) -> bool {
+        self.0.is_none()
     }
 
     /// Whether it has this tool.

@@ -1,11 +1,13 @@
 //! Asking a person before a call runs.
 
+mod question;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use mpp_core::{Approval, Code, Error, PackageInfo, Result, Tool};
 
-/// A call that waits for a person's yes.
+/// A call that waits for a person's yes. It displays as the question to put to them.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ApprovalRequest<'a> {
@@ -17,6 +19,18 @@ pub struct ApprovalRequest<'a> {
     pub input: &'a str,
     /// Who is calling.
     pub caller: Option<&'a str>,
+}
+
+impl<'a> ApprovalRequest<'a> {
+    /// For a host that kept a question, and now puts it to an [`Approver`].
+    pub fn new(
+        package: &'a Arc<PackageInfo>,
+        tool: &'a Tool,
+        input: &'a str,
+        caller: Option<&'a str>,
+    ) -> Self {
+        Self { package, tool, input, caller }
+    }
 }
 
 /// An [`Approver`]'s answer. As an approver itself, it gives that answer to every call.
