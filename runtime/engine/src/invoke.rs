@@ -1,6 +1,5 @@
 //! One call from start to end: find, check, approve, prepare, run, record.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -66,17 +65,17 @@ pub(crate) fn check_reach(callable: &Callable, Call { options, .. }: &Call) -> R
     Ok(())
 }
 
-/// The text that the tool gets, if its schema takes it.
-pub(crate) fn check_input<'a>(callable: &Callable, call: &'a Call) -> Result<Cow<'a, str>> {
+/// Holds the input to the tool's schema, and gives it if it had to be unwrapped from a model's arguments.
+pub(crate) fn check_input(callable: &Callable, call: &Call) -> Result<Option<String>> {
     let (package, tool) = (callable.loaded.info().name(), callable.tool());
     MAX_JSON.admit("the input", call.input.len())?;
     let unwrapped = if call.from_model { callable.unwrap_arguments(&call.input)? } else { None };
-    let input = unwrapped.map_or(Cow::Borrowed(&*call.input), Cow::Owned);
+    let input = unwrapped.as_ref().unwrap_or(&call.input);
     let schema = callable.state().schema.get_or_init(|| Schema::new(&tool.input_schema));
-    schema.as_ref().map_err(Clone::clone)?.admit(&input).map_err(|error| {
+    schema.as_ref().map_err(Clone::clone)?.admit(input).map_err(|error| {
         error.with_hint(format!("see what {} takes with: mpp inspect {package}", tool.name))
     })?;
-    Ok(input)
+    Ok(unwrapped)
 }
 
 fn not_selected(name: &str) -> Error {
@@ -98,7 +97,8 @@ impl Trail<'_> {
         let (shared, options) = (&self.runtime.0, &self.call.options);
         let callable = self.callable.insert(find(self.runtime, self.call).await?);
         check_reach(callable, self.call).map_err(|error| self.ledger.note(None, error))?;
-        let input = &*check_input(callable, self.call)?;
+        let unwrapped = check_input(callable, self.call)?;
+        let input = unwrapped.as_ref().unwrap_or(&self.call.input);
 
         let request = ApprovalRequest {
             package: callable.loaded.info(),
@@ -128,7 +128,7 @@ impl Trail<'_> {
         );
         let script = context.script.clone();
         let returned = if callable.grant().folders().next().is_some() {
-            let (code, tool, input) = (Arc::clone(code), tool.name.clone(), input.to_owned());
+            let (code, tool, input) = (Arc::clone(code), tool.name.clone(), input.clone());
             folders::on_own_thread(async move { code.invoke(context, &tool, &input).await }).await
         } else {
             code.invoke(context, &tool.name, input).await
