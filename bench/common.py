@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 MPP = ROOT / "target/release/mpp"
 BENCH = ROOT / "target/release/mpp-bench"
 SCRATCH = tempfile.TemporaryDirectory(prefix="mpp-bench-")
+BAR = "bar: "
 
 Command = Sequence[str | Path]
 
@@ -31,6 +33,27 @@ def corpus(name: str) -> list[dict[str, str]]:
         return [json.loads(line) for line in lines]
 
 
+def page_of(size: int) -> str:
+    """The corpus page whose size is closest."""
+    pages = (page["html"] for name in ("articles", "mixed") for page in corpus(name))
+    return min(pages, key=lambda html: abs(len(html.encode()) - size))
+
+
+def install_echoes(env: Mapping[str, str], names: Sequence[str]) -> None:
+    """Installs the tool that does nothing under each name."""
+    component = rust("echo")
+    once([MPP, "keygen", "author"], env)
+
+    def install(name: str) -> None:
+        project = folder_of({"mpp.toml": f'[package]\nname = "{name}"\nversion = "1.0.0"\n'})
+        signed: Command = ["--sign", "--key", "author", "--out", project / "echo.mpp"]
+        once([MPP, "pack", project, "--component", component, *signed], env)
+        once([MPP, "install", project / "echo.mpp", "--yes"], env)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(install, names))
+
+
 def folder_of(files: Mapping[str, str | bytes]) -> Path:
     folder = scratch()
     for name, content in files.items():
@@ -38,10 +61,10 @@ def folder_of(files: Mapping[str, str | bytes]) -> Path:
     return folder
 
 
-def rust(*arguments: str | Path, cores: str | None = None) -> Any:  # noqa: ANN401
+def rust(*arguments: str | Path, cores: str | None = None, env: Mapping[str, str] | None = None) -> Any:  # noqa: ANN401
     """What `mpp-bench` prints, on the given cores or all."""
     pinned = ["taskset", "-c", cores] if cores else []
-    return json.loads(subprocess.check_output([*pinned, BENCH, *arguments]))
+    return json.loads(subprocess.check_output([*pinned, BENCH, *arguments], env=env))
 
 
 @dataclass
@@ -64,10 +87,12 @@ def site(files: Mapping[str, str | bytes]) -> Iterator[Site]:
 
 
 def user(reaching: Site | None = None) -> dict[str, str]:
-    """The environment of a user with a new home, whose policy lets tools reach the site."""
+    """The environment of a user with a new home, whose policy trusts the site and keeps tools on loopback."""
     home = scratch()
     if reaching:
-        policy = f'[network]\nca_files = ["{reaching.ca}"]\nallow_private = ["{reaching.host}"]\n'
+        policy = (
+            f'[network]\nca_files = ["{reaching.ca}"]\nallow = ["localhost"]\nallow_private = ["localhost"]\n'
+        )
         (home / "config.toml").write_text(policy)
     cache = os.environ.get("MPP_CACHE", f"{SCRATCH.name}/cache")
     return {"PATH": os.environ["PATH"], "HOME": str(home), "MPP_HOME": str(home), "MPP_CACHE": cache}
@@ -104,3 +129,8 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     for row in (headings, ["---"] * len(headings), *rows):
         print("|", " | ".join(map(str, row)), "|")
     print()
+
+
+def chart(case: str, times_faster: float) -> None:
+    """Gives the manual's chart a bar."""
+    print(f"{BAR}{json.dumps([case, round(times_faster, 2)])}")

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from common import MPP, ROOT, Command, once, scratch, site, table, user
+from common import MPP, ROOT, Command, chart, once, scratch, site, table, user
 
 ROUNDS = 9
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
@@ -68,6 +68,7 @@ def main() -> None:
         ["Peak memory", f"{mb:.0f} MB", f"{chromium_mb:.0f} MB", f"{chromium_mb / mb:.1f} ×", "≥ 4 ×"],
     ]
     table(["React page", "`mpp run page-js`", "Headless Chromium", "Ratio", "Goal"], rows)
+    chart("A React page, beside Chromium", chromium_ms / ms)
 
 
 if __name__ == "__main__":

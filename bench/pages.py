@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import rs_trafilatura
 import trafilatura
-from common import MPP, ROOT, corpus, folder_of, rust, table, user
+from common import MPP, ROOT, chart, corpus, folder_of, rust, table, user
 from resiliparse.extract.html2text import extract_plain_text
 
 Page = Mapping[str, str]
@@ -67,13 +67,14 @@ def compare(name: str, options: Sequence[str]) -> None:
     for peer, (extract, goal) in PEERS.items():
         times, texts = measure(extract, pages)
         rows.append([*row(peer, times, texts), f"{sum(times) / sum(ours):.1f} ×", f"≥ {goal} ×"])
+        if name == "articles":
+            chart(f"An article's text, beside {peer}", sum(times) / sum(ours))
     table([f"{name}, {len(pages)} pages", "F1", "Mean", "Median", "Times ghost-browser's", "Goal"], rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mixed", action="store_true", help="read the mixed set too, which takes minutes")
     parser.add_argument("--component", help="a build of ghost-browser to time in place of the built-in")
     arguments = parser.parse_args()
-    for name in ["articles", "mixed"] if arguments.mixed else ["articles"]:
+    for name in ("articles", "mixed"):
         compare(name, ["--component", arguments.component] if arguments.component else [])

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 import extism
-from common import MPP, folder_of, once, page_of, rust, table, user
+from common import chart, install_echoes, table, user
 from mpp import Call, Runtime
 
 # Returns at once, so that Extism's figure is its own cost and nothing else.
@@ -29,11 +29,7 @@ def microseconds(*works: Callable[[], object], times: int) -> list[float]:
 def installed_no_op() -> Runtime:
     """A runtime with a home, and so with the audit log on."""
     env = user()
-    project = folder_of({"mpp.toml": '[package]\nname = "echo"\nversion = "1.0.0"\n'})
-    package = project / "echo.mpp"
-    once([MPP, "keygen", "author"], env)
-    once([MPP, "pack", project, "--component", rust("echo"), "--key", "author", "--out", package], env)
-    once([MPP, "install", package], env)
+    install_echoes(env, ["echo"])
     return Runtime(home=env["MPP_HOME"], cache=env["MPP_CACHE"])
 
 
@@ -55,18 +51,8 @@ def no_op(runtime: Runtime) -> None:
         for case, cost, goal in [("`call`", ours, "≥ 5 ×"), ("`call_async`", hundred / 100, "")]
     ]
     table(["No-op from Python, audit log on", "MPP", "Extism, `CompiledPlugin`", "Faster by", "Goal"], rows)
-
-
-def pages(runtime: Runtime) -> None:
-    def read(html: str) -> float:
-        return microseconds(lambda: runtime.call(Call("ghost-browser", {"html": html})).data, times=3)[0]
-
-    chosen = map(page_of, (10 << 10, 1 << 20))
-    rows = [[f"{len(html.encode()) >> 10} KB", f"{read(html) / 1e3:.2f} ms"] for html in chosen]
-    table(["Page, as HTML in the input", "To Markdown, from Python"], rows)
+    chart("No-op from Python, beside Extism", theirs / ours)
 
 
 if __name__ == "__main__":
-    host = installed_no_op()
-    no_op(host)
-    pages(host)
+    no_op(installed_no_op())

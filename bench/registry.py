@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from clients import FETCH, SERVE, Env, first_list_ms, running
 from common import MPP, Command, once, rust, scratch, table, user
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from mcp import FETCH, SERVE, Env, first_list_ms, running
 
 PUBLISHER = Ed25519PrivateKey.generate()
 TOOLS = [{"name": "echo", "description": "Returns its input.", "effect": "read-only", "input_schema": {}}]

@@ -2,14 +2,10 @@
 
 import json
 import os
+import statistics
 
-from common import MPP, Command, corpus, folder_of, once, race, rust, scratch, site, table, user
-
-
-def page_of(size: int) -> str:
-    """The corpus page whose size is closest."""
-    pages = (page["html"] for name in ("articles", "mixed") for page in corpus(name))
-    return min(pages, key=lambda html: abs(len(html.encode()) - size))
+from clients import FETCH, first_list_ms
+from common import MPP, Command, chart, folder_of, once, page_of, race, rust, scratch, site, table, user
 
 
 def calls(page: str) -> None:
@@ -40,6 +36,8 @@ def runs(pages: dict[str, str]) -> None:
             run: Command = [MPP, "run", "ghost-browser", "--input", json.dumps(fields)]
             mpp, curl = race([run, ["curl", "-sf", "--cacert", server.ca, server.url(name)]], env)
             rows.append([name, f"{mpp.ms:.1f} ms", f"{mpp.mb:.0f} MB", f"{curl.ms:.1f} ms"])
+            if name == "100KB":
+                chart("mpp run on a page, beside curl's download", curl.ms / mpp.ms)
         table(["HTTPS page", "`mpp run`, reading it", "Resident", "`curl`, download only"], rows)
 
 
@@ -59,8 +57,17 @@ def commands() -> None:
     }
     costs = race([[MPP, *arguments] for arguments in cases.values()], env, rounds=15)
     rows = [[f"`{case}`", f"{cost.ms:.1f} ms"] for case, cost in zip(cases, costs, strict=True)]
-    cold = once([MPP, "run", "ghost-browser", "-i", '{"html": "a"}'], env | {"MPP_CACHE": str(scratch())})
-    table(["Command", "Time"], [*rows, ["`run ghost-browser`, empty cache", f"{cold:,.0f} ms"]])
+    table(["Command", "Time"], rows)
+
+
+def first_run() -> None:
+    run: Command = [MPP, "run", "ghost-browser", "--input", '{"html": "a"}']
+    rounds = [
+        (once(run, user() | {"MPP_CACHE": str(scratch())}), first_list_ms(FETCH, user(), 1)) for _ in range(5)
+    ]
+    cold, peer = map(statistics.median, zip(*rounds, strict=True))
+    row = ["`run ghost-browser`", f"{cold:,.0f} ms", f"{peer:,.0f} ms", f"{cold / peer:.1f} ×", "≤ 2 ×"]
+    table(["Empty cache, compile included", "MPP", "mcp-server-fetch's start", "Ratio", "Goal"], [row])
 
 
 if __name__ == "__main__":
@@ -69,3 +76,4 @@ if __name__ == "__main__":
     calls(chosen["100KB"])
     runs(chosen)
     commands()
+    first_run()

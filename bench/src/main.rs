@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod bare;
+mod calls;
 mod noop;
 mod pages;
 mod site;
@@ -26,6 +27,8 @@ enum Case {
     },
     /// ghost-browser's read of each file in a folder
     Pages(pages::Pages),
+    /// Each call in a JSON list of targets and inputs, with the user's home
+    Calls { list: PathBuf },
     /// Serves a folder over HTTPS on loopback until standard input ends
     Site { folder: PathBuf },
     /// The path of the component that does nothing
@@ -38,6 +41,7 @@ async fn main() -> Result<()> {
         Case::Noop => noop::latency().await?,
         Case::Throughput { page } => noop::throughput(page.as_deref()).await?,
         Case::Pages(pages) => pages.time().await?,
+        Case::Calls { list } => calls::time_each(&list).await?,
         Case::Site { folder } => return site::serve(&folder),
         Case::Echo => mpp_test_support::guest("echo").to_str().into(),
     };

@@ -148,7 +148,8 @@ fn a_yes_resumes_the_cell_and_never_runs_the_script_again() {
 
     let state = question(&mut client, "exec", &script);
     let declined = answer(&mut client, "exec", &script, &state, "decline");
-    assert!(texts(&declined)[1].contains("line 2: the call to rogue/wreck was not approved"));
+    let cause = "line 2: rogue/wreck: the call to rogue/wreck was not approved";
+    assert!(texts(&declined)[1].contains(cause), "{declined:?}");
     assert_eq!(paths(&site), ["/first", "/second", "/first"]);
 }
 

@@ -33,7 +33,6 @@ fn request_gives_a_verdict_on_the_body() {
         ("<title>Just a moment...</title><p>One second.", "challenge"),
         ("<div id=root></div><script src=app.js></script>", "app_shell"),
         ("<title>Sign in</title><form><input name=user><input type=password></form>", "login_wall"),
-        ("\0\u{1}\u{2}", "binary"),
     ] {
         let data = mpp.run("net-guarded/request", json!({ "url": site.page("/", html) })).data();
         assert_eq!(
@@ -42,6 +41,8 @@ fn request_gives_a_verdict_on_the_body() {
             "{data}"
         );
     }
+    let image = site.route("/image", |_| reply(200, &[("content-type", "image/gif")], "GIF89a\0"));
+    assert_eq!(mpp.run("net-guarded/request", json!({ "url": image })).data()["quality"], "binary");
     mpp.run("net-guarded/request", json!({ "url": site.url("/"), "method": "POST" }))
         .error(2, "invalid_input");
 }

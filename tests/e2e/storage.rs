@@ -22,33 +22,41 @@ const STORING: [&str; 11] = [
     "?mkdir",
 ];
 
+/// Where files stop growing, which falls inside each kind of file in turn.
+const ROOM: [usize; 8] = [0, 100, 300, 600, 1200, 5000, 12_000, 40_000];
+
 /// Runs a command once for each fault, each time on the home as it is now, and gives `check` how it ended.
 fn at_each_step(mpp: &Mpp, arguments: &[&str], check: impl Fn(&Outcome)) {
-    let (saved, mut faults) = (tempfile::tempdir().unwrap(), 0);
+    let saved = tempfile::tempdir().unwrap();
     let (home, trace) = (saved.path().join("home"), saved.path().join("trace"));
     copy(mpp.home(), &home);
-    for call in STORING {
-        // A disk that is full stays full.
-        for (fault, onwards) in [("signal=KILL", ""), ("error=ENOSPC", "+")] {
-            for step in 1.. {
-                fs::remove_dir_all(mpp.home()).unwrap();
-                copy(&home, mpp.home());
-                let command = mpp.command(arguments);
-                let mut traced = Command::new("strace");
-                traced.args(["-f", "-e", &format!("trace={call}"), "-o"]).arg(&trace);
-                traced.args(["-e", &format!("inject={call}:{fault}:when={step}{onwards}")]);
-                traced.arg(command.get_program()).args(arguments).current_dir(mpp.home());
-                traced.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-                let outcome = traced.output().unwrap().into();
+    let run_under = |wrapper: String| {
+        println!("{wrapper}");
+        fs::remove_dir_all(mpp.home()).unwrap();
+        copy(&home, mpp.home());
+        let (command, mut shell) = (mpp.command(arguments), Command::new("sh"));
+        shell.args(["-c", &format!("{wrapper} \"$0\" \"$@\"")]).arg(command.get_program());
+        shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        check(&shell.args(arguments).current_dir(mpp.home()).output().unwrap().into());
+    };
 
-                let traced = fs::read_to_string(&trace).unwrap();
-                if !traced.contains("(INJECTED)") && !traced.contains("killed by SIGKILL") {
-                    break;
-                }
-                println!("{fault} at {call} number {step}");
-                check(&outcome);
-                faults += 1;
+    for room in ROOM {
+        run_under(format!("trap '' XFSZ; exec prlimit --fsize={room}"));
+    }
+    let mut faults = 0;
+    let kills = STORING.map(|call| (call, "signal=KILL"));
+    // Not `write`, by which threads also wake each other.
+    let failures = STORING[1..].iter().map(|&call| (call, "error=ENOSPC"));
+    for (call, fault) in kills.into_iter().chain(failures) {
+        for step in 1.. {
+            run_under(format!(
+                "exec strace -f -o {trace:?} -e 'trace={call}' -e 'inject={call}:{fault}:when={step}+'"
+            ));
+            let traced = fs::read_to_string(&trace).unwrap();
+            if !traced.contains("(INJECTED)") && !traced.contains("killed by SIGKILL") {
+                break;
             }
+            faults += 1;
         }
     }
     assert!(faults >= 4, "strace caused only {faults} faults");

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-
 from mpp import Runtime
 
 REPOSITORY = Path(__file__).resolve().parents[3]

@@ -8,7 +8,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
 from mpp import Call, Error, Runtime
 
 COUNT = Call("rogue", {"do": "count"})

@@ -5,14 +5,13 @@ import doctest
 import json
 import re
 
+import mpp
 import pytest
 from anthropic.types import ToolParam
+from mpp import Call, Error, Runtime
 from openai.types.chat import ChatCompletionFunctionToolParam
 from openai.types.responses import FunctionToolParam
 from pydantic import TypeAdapter
-
-import mpp
-from mpp import Call, Error, Runtime
 
 WRECK = Call("rogue/wreck", {"do": "count"}, caller="planner")
 

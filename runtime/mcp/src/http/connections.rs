@@ -81,7 +81,7 @@ async fn converse(stream: TcpStream, router: Router, closing: CancellationToken)
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(IDLE)
-        .max_buf_size(MAX_HEAD)
+        .max_header_size(MAX_HEAD)
         .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router));
     let mut connection = pin!(connection);
     if closing.run_until_cancelled(connection.as_mut()).await.is_none() {

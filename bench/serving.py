@@ -4,117 +4,13 @@ import argparse
 import asyncio
 import itertools
 import json
-import os
 import statistics
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
+from collections.abc import Callable, Sequence
 
-from common import MPP, Command, Site, corpus, folder_of, once, rust, site, table, user
-
-Json = dict[str, Any]
-Env = Mapping[str, str]
-
-SERVE: Command = [MPP, "serve"]
-FETCH: Command = [sys.executable, "-m", "mcp_server_fetch", "--ignore-robots-txt", "--allow-private-ips"]
-HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-STATELESS = {
-    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": {},
-}
-
-
-def message(method: str, params: Json, **fields: int) -> bytes:
-    return json.dumps({"jsonrpc": "2.0", **fields, "method": method, "params": params}).encode()
-
-
-def memory_mb(process: subprocess.Popen[bytes], field: str) -> float:
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
-
-
-@contextmanager
-def running(command: Command, env: Env, log: int) -> Iterator[subprocess.Popen[bytes]]:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, env=env, cwd=env["HOME"], stdin=pipe, stdout=pipe, stderr=log) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-class Stdio:
-    """The least that a client can be, so that the time is the server's."""
-
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdin and process.stdout
-        self.process, self.input, self.output = process, process.stdin, process.stdout
-        self.ids = itertools.count()
-        self.ask("initialize", HELLO)
-        self.input.write(message("notifications/initialized", {}) + b"\n")
-
-    def ask(self, method: str, params: Json) -> Json:
-        self.input.write(message(method, params, id=next(self.ids)) + b"\n")
-        self.input.flush()
-        result: Json = json.loads(self.output.readline())["result"]
-        return result
-
-    def call(self, name: str, **arguments: object) -> Json:
-        return self.ask("tools/call", {"name": name, "arguments": arguments})
-
-
-@contextmanager
-def stdio(command: Command, env: Env) -> Iterator[Stdio]:
-    with running(command, env, subprocess.DEVNULL) as process:
-        yield Stdio(process)
-
-
-class Http:
-    """One connection to `mpp serve --http`."""
-
-    def __init__(self, streams: tuple[asyncio.StreamReader, asyncio.StreamWriter], token: str) -> None:
-        (self.reader, self.writer), self.token = streams, token
-
-    async def call(self, name: str, arguments: Json) -> bool:
-        """Whether the call succeeded."""
-        body = message("tools/call", {"name": name, "arguments": arguments, "_meta": STATELESS}, id=1)
-        head = (
-            f"POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {self.token}\r\n"
-            "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n"
-            f"MCP-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/call\r\nMcp-Name: {name}\r\n"
-            f"Content-Length: {len(body)}\r\n\r\n"
-        )
-        self.writer.write(head.encode() + body)
-        answer = await self.reader.readuntil(b"\r\n\r\n")
-        body = await self.reader.readexactly(int(answer.partition(b"content-length:")[2].split()[0]))
-        return answer.startswith(b"HTTP/1.1 200") and json.loads(body)["result"]["isError"] is False
-
-
-def install_echoes(env: Env, names: Sequence[str]) -> None:
-    component = rust("echo")
-    once([MPP, "keygen", "author"], env)
-
-    def install(name: str) -> None:
-        project = folder_of({"mpp.toml": f'[package]\nname = "{name}"\nversion = "1.0.0"\n'})
-        signed: Command = ["--sign", "--key", "author", "--out", project / "echo.mpp"]
-        once([MPP, "pack", project, "--component", component, *signed], env)
-        once([MPP, "install", project / "echo.mpp", "--yes"], env)
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(install, names))
-
-
-def first_list_ms(command: Command, env: Env, least: int) -> float:
-    started = time.perf_counter()
-    with stdio(command, env) as client:
-        assert len(client.ask("tools/list", {})["tools"]) >= least
-        return (time.perf_counter() - started) * 1e3
+from clients import FETCH, SERVE, Env, Http, Stdio, connect, first_list_ms, http_server, memory_mb, stdio
+from common import MPP, Command, Site, chart, corpus, install_echoes, once, site, table, user
 
 
 def starts(peer_env: Env, packages: int) -> None:
@@ -128,6 +24,7 @@ def starts(peer_env: Env, packages: int) -> None:
         for case, ms, goal in [("A new home", new, "≥ 50 ×"), (f"{packages} packages", many, "> 1 ×")]
     ]
     table(["Start to first `tools/list`", "MPP", "mcp-server-fetch", "Faster by", "Goal"], rows)
+    chart("MCP start, beside mcp-server-fetch", peer / new)
 
 
 def read_with_mpp(client: Stdio, url: str) -> bool:
@@ -161,6 +58,7 @@ def pages(env: Env, peer_env: Env, urls: Sequence[str]) -> None:
         ["Pages read without error", read, peer_read, "", len(urls)],
     ]
     table(["Corpus pages, one at a time", "MPP", "mcp-server-fetch", "Ratio", "Goal"], rows)
+    chart("Pages over MCP, beside mcp-server-fetch", rate / peer_rate)
 
 
 def no_op_on_stdio(env: Env) -> float:
@@ -212,11 +110,8 @@ async def load(
 
 async def calls(env: Env, urls: Sequence[str], seconds: float) -> None:
     install_echoes(env, ["echo"])
-    with running([*SERVE, "--http", "0"], env, subprocess.PIPE) as server:
-        assert server.stderr
-        url = urlsplit(server.stderr.readline().decode().split()[-1])
-        token = Path(env["MPP_HOME"], "serve/token").read_text().strip()
-        clients = [Http(await asyncio.open_connection(url.hostname, url.port), token) for _ in range(64)]
+    with http_server(env) as server:
+        clients = await connect(server, env, 64)
         times = [no_op_on_stdio(env), await no_op_on_http(clients[0])]
         row = ["No-op call in a new instance", *(f"{each * 1e6:.0f} µs" for each in times)]
         table(["Round trip from Python", "Standard input and output", "HTTP"], [row])
@@ -230,7 +125,7 @@ def peer_environment(server: Site) -> Env:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=10, help="of load over HTTP; the goal is for 300")
+    parser.add_argument("--seconds", type=float, default=300, help="of load over HTTP")
     parser.add_argument("--pages", type=int, default=46, help="of the corpus's 91 articles")
     parser.add_argument("--packages", type=int, default=500)
     options = parser.parse_args()
