@@ -6,17 +6,15 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use mpp_index::json;
+use mpp_index::rotation::{self, Role, Rotation};
+use mpp_index::{
+    Index, Lifetime, MAX_INDEX, MAX_SHARD, Release, SHARDS, Shard, Signed, Slot, Status, Withdrawal,
+};
 use mpp_runtime::core::{Digest, PackageName, SecretKey};
 use mpp_runtime::files::{self, Readers, failed};
 use mpp_runtime::{Code, Error, PublicKey, Result, Revoked, Verified};
 use semver::Version;
-
-use crate::index::{
-    self, Index, Lifetime, MAX_INDEX, MAX_SHARD, Release, SHARDS, Shard, Signed, Slot, Status,
-    Withdrawal,
-};
-use crate::json;
-use crate::rotation::{self, Role, Rotation};
 
 /// How long a replaced shard stays, for readers and caches that hold the index before.
 const GRACE: Duration = Duration::from_hours(24);
@@ -36,10 +34,10 @@ pub struct Folder {
 impl Folder {
     /// Starts a registry in a folder that has none.
     pub fn create(root: &Path, key: SecretKey) -> Result<Self> {
-        mpp_runtime::refuse_example_key(key.public())?;
+        mpp_runtime::core::refuse_example_key(key.public())?;
         fs::create_dir_all(root.join(SHARDS)).map_err(failed(root))?;
         let lock = lock(root)?;
-        if root.join(index::FILE).symlink_metadata().is_ok() {
+        if root.join(mpp_index::FILE).symlink_metadata().is_ok() {
             return Err(Error::invalid(format!("{} has an index already", root.display())));
         }
         Ok(Self::new(root, key, Vec::new(), Index::new(Lifetime::default())?, lock))
@@ -47,7 +45,7 @@ impl Folder {
 
     /// Opens the registry that this key signed, waiting for any other publisher to finish.
     pub fn open(root: &Path, key: SecretKey) -> Result<Self> {
-        let path = root.join(index::FILE);
+        let path = root.join(mpp_index::FILE);
         if !path.exists() {
             return Err(Error::new(
                 Code::NOT_FOUND,
@@ -180,7 +178,7 @@ impl Folder {
             }
         }
         let file = self.index.sign_next(&self.key, &self.succession)?;
-        self.write(index::FILE, file.as_bytes())?;
+        self.write(mpp_index::FILE, file.as_bytes())?;
         self.sweep();
         Ok(self.index.status())
     }

@@ -19,34 +19,27 @@
 
 mod client;
 mod folder;
-mod index;
-mod json;
 mod known;
 mod location;
 mod lock;
 mod oci;
 mod request;
-mod rotation;
 mod transport;
 
 pub use client::{Client, Hit};
 pub use folder::Folder;
-pub use index::{Lifetime, Status};
 pub use known::Registry;
 pub use location::Location;
 pub use lock::Lock;
+pub use mpp_index::rotation::Rotation;
+pub use mpp_index::{Lifetime, Status};
 pub use oci::Repository;
 pub use request::{Request, Target, Wanted};
-pub use rotation::Rotation;
 pub use transport::Download;
 
 use mpp_runtime::{Error, PackageInfo, Result};
 
 /// The name under which registries and vendored folders keep a package.
-fn file_name(name: &str, version: &semver::Version) -> String {
-    format!("{name}-{version}.mpp")
-}
-
 fn already_published(package: &PackageInfo) -> Error {
     Error::invalid(format!("{package} is published already, and a published version never changes"))
         .with_hint("raise the version in mpp.toml, and pack it again")
@@ -54,6 +47,6 @@ fn already_published(package: &PackageInfo) -> Error {
 
 /// Refuses a file that is whole and signed, but that nobody could install.
 fn require_publishable(package: &mpp_runtime::Verified) -> Result<()> {
-    mpp_runtime::refuse_example_key(package.info().key)?;
+    mpp_runtime::core::refuse_example_key(package.info().key)?;
     package.component().map(drop)
 }

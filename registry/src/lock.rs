@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use mpp_index::json::{FORMAT, Header};
 use mpp_runtime::core::{ByteSize, Digest, PackageName, text};
 use mpp_runtime::files::{self, Readers, failed};
 use mpp_runtime::{Code, Error, Listing, PackageInfo, PublicKey, Result, Runtime, Source};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::json::{FORMAT, Header};
 use crate::known::{self, Known};
 use crate::location::Place;
 use crate::{Registry, Repository};
@@ -129,7 +129,7 @@ impl Lock {
     }
 
     pub(crate) fn vendored(&self, name: &PackageName, version: &Version) -> PathBuf {
-        self.folder().join(VENDORED).join(crate::file_name(name, version))
+        self.folder().join(VENDORED).join(mpp_index::file_name(name, version))
     }
 
     fn folder(&self) -> &Path {

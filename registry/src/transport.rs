@@ -10,7 +10,6 @@ use reqwest::redirect::{Attempt, Policy};
 use reqwest::{NoProxy, Proxy, RequestBuilder, Response, StatusCode};
 use url::Url;
 
-use crate::index;
 use crate::location::{Location, Place, is_loopback};
 
 pub(crate) const USER_AGENT: &str = concat!("mpp/", env!("CARGO_PKG_VERSION"));
@@ -61,7 +60,7 @@ impl Transport {
         // Some object stores read a plus sign as a space.
         let url = base.join(&path.replace('+', "%2B")).map_err(|error| network_error(&error))?;
         let mut request = self.get(url)?;
-        if path == index::FILE {
+        if path == mpp_index::FILE {
             request = request.header(CACHE_CONTROL, "no-cache");
         }
         self.body(require_success(send(request).await?)?, limit, progress).await

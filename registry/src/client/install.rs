@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use mpp_index::Release;
+use mpp_index::rotation::{self, Role, Rotation};
 use mpp_runtime::core::PackageName;
 use mpp_runtime::{
     Code, Error, InstallOptions, PackageInfo, Pin, PublicKey, Result, Revoked, Runtime, Source,
@@ -11,10 +13,8 @@ use mpp_runtime::{
 use semver::Version;
 
 use super::{Client, Snapshot};
-use crate::index::Release;
 use crate::known::Known;
 use crate::oci::{self, Session};
-use crate::rotation::{self, Role, Rotation};
 use crate::{Repository, Request, Target, Wanted};
 
 /// A package that is what its source said that it would be.

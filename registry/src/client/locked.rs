@@ -79,7 +79,7 @@ impl Client {
         if let Some((local, _)) = same.max_by_key(|(local, _)| *local == name) {
             return Ok(local.clone());
         }
-        mpp_runtime::refuse_example_key(registry.key)?;
+        mpp_runtime::core::refuse_example_key(registry.key)?;
         Known::edit(self.home()?, |known| {
             let new = || Entry { registry: registry.clone(), scope: Scope::ItsOwnNames };
             let entry = known.registries.entry(name.into()).or_insert_with(new);

@@ -3,12 +3,12 @@
 use std::fs;
 use std::sync::Arc;
 
+use mpp_index::{Index, MAX_INDEX, Signed};
 use mpp_runtime::files::failed;
 use mpp_runtime::{Code, Error, PublicKey, Result, Revocation, Source};
 
 use super::Client;
 use super::snapshot::{Snapshot, kept_shards};
-use crate::index::{self, Index, MAX_INDEX, Signed};
 use crate::known::{self, Entry, Known, Scope};
 use crate::location::Place;
 use crate::{Location, Registry, Status};
@@ -25,7 +25,7 @@ impl Client {
         replace: bool,
     ) -> Result<Status> {
         known::require_name(name)?;
-        mpp_runtime::refuse_example_key(key)?;
+        mpp_runtime::core::refuse_example_key(key)?;
         if let Place::Folder(path) = &mut location.0 {
             *path = std::path::absolute(&path).map_err(failed(path))?;
         }
@@ -116,7 +116,7 @@ impl Client {
     }
 
     async fn index_file(&self, location: &Location) -> Result<Vec<u8>> {
-        self.transport.file(location, index::FILE, MAX_INDEX, None).await
+        self.transport.file(location, mpp_index::FILE, MAX_INDEX, None).await
     }
 
     fn remember_revocations(&self, registry: &str, index: &Index) -> Result<()> {

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
+use mpp_index::{Index, MAX_SHARD, Release, Shard, Slot};
 use mpp_runtime::core::{ByteSize, Digest, MAX_PACKAGE, PackageName};
 use mpp_runtime::{Code, Home, Result, Source, Verified, files};
 
-use crate::index::{Index, MAX_SHARD, Release, Shard, Slot};
 use crate::location::{Location, Place};
 use crate::transport::Transport;
 

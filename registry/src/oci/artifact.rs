@@ -1,5 +1,6 @@
 //! The OCI manifest of a package.
 
+use mpp_index::json;
 use mpp_runtime::core::Digest;
 use mpp_runtime::{Error, Result, Verified};
 use oci_client::annotations::{
@@ -8,7 +9,7 @@ use oci_client::annotations::{
 use oci_client::client::{Config, ImageLayer};
 use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest};
 
-use crate::{Rotation, json};
+use crate::Rotation;
 
 const ARTIFACT_TYPE: &str = "application/vnd.mpp.package.v1";
 const LAYER_TYPE: &str = "application/vnd.mpp.package.v1+zip";
@@ -44,7 +45,7 @@ pub(super) fn build(
     rotations: &[Rotation],
 ) -> ([ImageLayer; 1], Config, OciImageManifest) {
     let info = package.info();
-    let title = [(TITLE.into(), crate::file_name(info.name(), info.version()))];
+    let title = [(TITLE.into(), mpp_index::file_name(info.name(), info.version()))];
     let layers = [ImageLayer::new(package.bytes().to_vec(), LAYER_TYPE.into(), Some(title.into()))];
     let config = Config::new(&b"{}"[..], EMPTY_TYPE.into(), None);
     let notes = [

@@ -1,5 +1,6 @@
 //! Publishes to a repository.
 
+use mpp_index::rotation::{self, Rotation};
 use mpp_runtime::core::{ByteSize, Digest, text};
 use mpp_runtime::{Code, Error, Proxies, Result, Runtime, Verified, files, network_error};
 use oci_client::client::{Certificate, CertificateEncoding, ClientConfig, ClientProtocol};
@@ -9,7 +10,6 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
 use super::{Repository, Session, artifact, credentials, tag_of, version_in};
-use crate::rotation::{self, Rotation};
 use crate::transport::{DEADLINE, SILENCE, Transport, USER_AGENT};
 
 const MAX_CA_FILE: ByteSize = ByteSize::mb(8);

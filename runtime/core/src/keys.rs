@@ -27,6 +27,19 @@ pub type Signature = [u8; 64];
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PublicKey(pub(crate) [u8; 32]);
 
+/// Anyone can sign with the example key, since its secret half is published.
+pub fn refuse_example_key(key: PublicKey) -> Result<()> {
+    const EXAMPLE_KEY: &str = include_str!("../../../keys.example/example.pub");
+    if EXAMPLE_KEY.parse() == Ok(key) {
+        return Err(Error::new(
+            Code::UNTRUSTED,
+            "the example key is public, so nothing may trust it",
+        )
+        .with_hint("make your own with: mpp keygen ID"));
+    }
+    Ok(())
+}
+
 impl PublicKey {
     /// Whether this key signed `digest` under `domain`, the tag that keeps one kind of signature from
     /// passing as another.

@@ -16,6 +16,7 @@ mod manifest;
 mod name;
 mod package;
 mod policy;
+mod revoked;
 mod secret;
 pub mod text;
 mod tool;
@@ -26,7 +27,7 @@ pub use envelope::Envelope;
 pub use error::{Code, Error, Result};
 pub use gate::{Destination, HostPattern};
 pub use grant::{Grant, Limits, MAX_JSON, Standing};
-pub use keys::{KeyFile, PublicKey, SecretKey, Signature};
+pub use keys::{KeyFile, PublicKey, SecretKey, Signature, refuse_example_key};
 pub use manifest::{
     Allowlist, Credentials, Csp, Domain, Fs, Kv, Manifest, Network, NetworkMode, Permissions,
     Scheme, SecretUse, Tools,
@@ -34,6 +35,7 @@ pub use manifest::{
 pub use name::{PackageName, ToolName};
 pub use package::{Digest, MAX_COMPONENT, MAX_PACKAGE, PackageInfo, Unsigned, Verified};
 pub use policy::{Approval, NetworkPolicy, Policy};
+pub use revoked::Revoked;
 pub use secret::{Redactor, Secret};
 pub use tool::{Effect, Tool};
 pub use units::{ByteSize, Timeout};

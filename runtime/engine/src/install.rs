@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use mpp_core::{
     Access, Code, Error, PackageInfo, PackageName, PublicKey, Result, Standing, Verified,
+    refuse_example_key,
 };
 
 use crate::catalog::{not_installed, require_grantable};
-use crate::home::{Installed, Publisher, Record, refuse_example_key};
+use crate::home::{Installed, Publisher, Record};
 use crate::runtime::{blocking, known_name};
 use crate::{Home, Runtime, Source, builtin, kv, schema};
 

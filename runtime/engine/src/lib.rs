@@ -61,11 +61,13 @@ pub use builder::Builder;
 pub use call::{Call, Progress};
 pub use catalog::Listing;
 pub use definition::Api;
-pub use home::{Home, Pin, Revocation, Revoked, Source, TrustedKey, refuse_example_key};
+pub use home::{Home, Pin, Revocation, Source, TrustedKey};
 pub use install::{InstallOptions, Staged};
 /// Manifests, packages, keys and policy.
 pub use mpp_core as core;
-pub use mpp_core::{Code, Envelope, Error, PackageInfo, Policy, PublicKey, Result, Tool, Verified};
+pub use mpp_core::{
+    Code, Envelope, Error, PackageInfo, Policy, PublicKey, Result, Revoked, Tool, Verified,
+};
 pub use net::{Proxies, network_error};
 pub use runtime::Runtime;
 pub use script::Output;

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use mpp_core::{
     Code, Effect, Envelope, Error, PackageInfo, PackageName, Policy, PublicKey, Result, Secret,
-    Standing, Verified,
+    Standing, Verified, refuse_example_key,
 };
 use parking_lot::RwLock;
 use url::Url;
 
 use crate::catalog::{Admitted, Catalog, Loaded, require_grantable};
 use crate::database::Database;
-use crate::home::{Publisher, Watch, refuse_example_key};
+use crate::home::{Publisher, Watch};
 use crate::net::KeptResponses;
 use crate::sandbox::{Sandboxes, scripts_beside};
 use crate::{Builder, Call, Home, Listing, Source, builtin, invoke, kv};

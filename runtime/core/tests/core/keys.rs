@@ -64,3 +64,10 @@ proptest! {
         prop_assert_eq!(wrong.parse::<PublicKey>().is_ok(), wrong == right);
     }
 }
+
+#[test]
+fn only_the_example_key_is_refused_as_public() {
+    let example = include_str!("../../../../keys.example/example.pub").parse().unwrap();
+    assert_eq!(mpp_core::refuse_example_key(example).unwrap_err().code, mpp_core::Code::UNTRUSTED);
+    mpp_core::refuse_example_key(SecretKey::generate().unwrap().public()).unwrap();
+}

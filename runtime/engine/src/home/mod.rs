@@ -16,9 +16,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::record::{Installed, Publisher, Record};
 pub use self::record::{Pin, Source};
-pub use self::revocation::{Revocation, Revoked};
+pub use self::revocation::Revocation;
 pub(crate) use self::trust::Trust;
-pub use self::trust::{TrustedKey, refuse_example_key};
+pub use self::trust::TrustedKey;
 use crate::AuditLog;
 use crate::files::{self, Readers, failed};
 

@@ -2,20 +2,10 @@
 
 use std::collections::HashSet;
 
-use mpp_core::{Code, Digest, Error, PackageInfo, PublicKey, Result};
+use mpp_core::{Code, Error, PackageInfo, Result, Revoked};
 use serde::{Deserialize, Serialize};
 
 use super::{Home, Source};
-
-/// What a revocation is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Revoked {
-    /// Everything that this key signed.
-    Key(PublicKey),
-    /// The package with this digest.
-    Package(Digest),
-}
 
 /// A registry's word that something must no longer run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

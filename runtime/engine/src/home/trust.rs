@@ -1,12 +1,11 @@
 //! The keys that the owner trusts.
 
-use mpp_core::{Code, Error, PackageInfo, PackageName, PublicKey, Result};
+use mpp_core::{Code, Error, PackageInfo, PackageName, PublicKey, Result, refuse_example_key};
 use serde::{Deserialize, Serialize};
 
 use super::{Home, Record, Revocation, Source};
 
 const FILE: &str = "trust.json";
-const EXAMPLE_KEY: &str = include_str!("../../../../keys.example/example.pub");
 
 /// A key that the owner trusts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,18 +53,6 @@ impl Trust {
             .find(|revocation| revocation.covers(package, source))
             .map_or(Ok(()), |revocation| Err(revocation.error(package)))
     }
-}
-
-/// Anyone can sign with the example key, since its secret half is published.
-pub fn refuse_example_key(key: PublicKey) -> Result<()> {
-    if EXAMPLE_KEY.parse() == Ok(key) {
-        return Err(Error::new(
-            Code::UNTRUSTED,
-            "the example key is public, so nothing may trust it",
-        )
-        .with_hint("make your own with: mpp keygen ID"));
-    }
-    Ok(())
 }
 
 impl Home {

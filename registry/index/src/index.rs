@@ -2,25 +2,22 @@
 //!
 //! An install reads that file and one shard of 256, so it hardly slows as a registry grows.
 
-mod lifetime;
-mod shard;
-
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
-use mpp_runtime::core::{ByteSize, Digest, SecretKey, Signature};
-use mpp_runtime::{Code, Error, PublicKey, Result, Revoked};
+use mpp_core::{ByteSize, Code, Digest, Error, PublicKey, Result, Revoked, SecretKey, Signature};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-pub use self::lifetime::Lifetime;
-use self::lifetime::Moment;
-pub(crate) use self::shard::{MAX_SHARD, Release, SHARDS, Shard, Slot};
+use crate::Slot;
 use crate::json::{self, FORMAT, Header};
+use crate::lifetime::{Lifetime, Moment};
 use crate::rotation::{self, Role, Rotation};
 
-pub(crate) const FILE: &str = "index.json";
-pub(crate) const MAX_INDEX: ByteSize = ByteSize::mb(4);
+/// The index's file in a registry.
+pub const FILE: &str = "index.json";
+/// The most that it may hold.
+pub const MAX_INDEX: ByteSize = ByteSize::mb(4);
 const DOMAIN: &str = "mpp-index-v1";
 
 /// The file. Its signature covers the text of `index`, byte for byte.
@@ -36,29 +33,41 @@ struct Envelope<'a> {
     index: &'a RawValue,
 }
 
+/// What a registry signs: the digests of its shards, and what it has revoked or rotated.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Index {
+pub struct Index {
     /// Random, so that two registries under one key cannot pass as each other.
-    pub(crate) id: Digest,
-    pub(crate) serial: u64,
+    pub id: Digest,
+    /// Grows with each index.
+    pub serial: u64,
     expires: Moment,
-    pub(crate) lifetime: Lifetime,
-    pub(crate) revoked: Vec<Withdrawal>,
-    pub(crate) rotations: Vec<Rotation>,
-    pub(crate) shards: BTreeMap<Slot, Digest>,
+    /// How long the next index will last.
+    pub lifetime: Lifetime,
+    /// All that the registry has ever revoked.
+    pub revoked: Vec<Withdrawal>,
+    /// The rotations of publishers' keys.
+    pub rotations: Vec<Rotation>,
+    /// The digest of each shard's file.
+    pub shards: BTreeMap<Slot, Digest>,
 }
 
+/// One revocation.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Withdrawal {
-    pub(crate) what: Revoked,
-    pub(crate) reason: String,
+pub struct Withdrawal {
+    /// The key or package.
+    pub what: Revoked,
+    /// Why, for its users.
+    pub reason: String,
 }
 
 /// An index whose signature holds.
-pub(crate) struct Signed {
-    pub(crate) key: PublicKey,
-    pub(crate) succession: Vec<Rotation>,
-    pub(crate) index: Index,
+pub struct Signed {
+    /// The key that signed it.
+    pub key: PublicKey,
+    /// The rotations of the registry's own key, which lead to that one.
+    pub succession: Vec<Rotation>,
+    /// What it says.
+    pub index: Index,
 }
 
 /// An index's serial number and expiry.
@@ -76,7 +85,7 @@ impl fmt::Display for Status {
 
 impl Signed {
     /// Checks that `trusted`, or a key that it handed on to, signed the file, and only then parses the index.
-    pub(crate) fn read(bytes: &[u8], trusted: PublicKey) -> Result<Self> {
+    pub fn read(bytes: &[u8], trusted: PublicKey) -> Result<Self> {
         json::read::<Header>("the index", bytes)?.require_known()?;
         let Envelope { key, signature, succession, index, .. } = json::read("the index", bytes)?;
         let former = || rotation::former_keys(&succession, Role::Registry, key, &HashSet::new());
@@ -97,7 +106,8 @@ impl Signed {
 }
 
 impl Index {
-    pub(crate) fn new(lifetime: Lifetime) -> Result<Self> {
+    /// A new registry's index, yet to be signed.
+    pub fn new(lifetime: Lifetime) -> Result<Self> {
         Ok(Self {
             id: Digest::of(SecretKey::generate()?.public().to_string()),
             serial: 0,
@@ -110,7 +120,7 @@ impl Index {
     }
 
     /// The file of the next index, with a higher serial number and a whole lifetime ahead of it.
-    pub(crate) fn sign_next(&mut self, key: &SecretKey, succession: &[Rotation]) -> Result<String> {
+    pub fn sign_next(&mut self, key: &SecretKey, succession: &[Rotation]) -> Result<String> {
         self.serial = self.serial.saturating_add(1);
         self.expires = self.lifetime.end();
         let index = json::write(self);
@@ -126,7 +136,7 @@ impl Index {
     }
 
     /// Fails if it has expired, or comes before the index numbered `seen`.
-    pub(crate) fn require_fresh(&self, seen: u64) -> Result<()> {
+    pub fn require_fresh(&self, seen: u64) -> Result<()> {
         let (cause, hint) = if self.serial < seen {
             (
                 format!("index {} is older than index {seen}, which it gave before", self.serial),
@@ -143,11 +153,13 @@ impl Index {
         Err(Error::new(Code::STALE_INDEX, cause).with_hint(hint))
     }
 
-    pub(crate) fn revoked(&self) -> HashSet<Revoked> {
+    /// What it revokes.
+    pub fn revoked(&self) -> HashSet<Revoked> {
         self.revoked.iter().map(|withdrawal| withdrawal.what).collect()
     }
 
-    pub(crate) fn status(&self) -> Status {
+    /// Its serial number and expiry.
+    pub fn status(&self) -> Status {
         Status { serial: self.serial, expires: self.expires }
     }
 }

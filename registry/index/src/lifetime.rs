@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 
-use mpp_runtime::{Error, Result};
+use mpp_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 const DAY: u64 = 24 * 60 * 60;
@@ -16,7 +16,7 @@ const LONGEST: u64 = 3660 * DAY;
 pub struct Lifetime(u64);
 
 impl Lifetime {
-    pub(super) fn end(self) -> Moment {
+    pub(crate) fn end(self) -> Moment {
         Moment(SystemTime::now() + Duration::from_secs(self.0))
     }
 }
@@ -48,10 +48,10 @@ impl FromStr for Lifetime {
 /// A time, written in RFC 3339 to the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub(super) struct Moment(SystemTime);
+pub(crate) struct Moment(SystemTime);
 
 impl Moment {
-    pub(super) fn now() -> Self {
+    pub(crate) fn now() -> Self {
         Self(SystemTime::now())
     }
 }

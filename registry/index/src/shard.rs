@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use mpp_runtime::core::{ByteSize, Digest, PackageName, Permissions};
-use mpp_runtime::{Code, Error, PublicKey, Result, Verified};
+use mpp_core::{
+    ByteSize, Code, Digest, Error, PackageName, Permissions, PublicKey, Result, Verified,
+};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -11,43 +12,53 @@ use serde_json::value::RawValue;
 use crate::json;
 
 /// The registry's folder of shards.
-pub(crate) const SHARDS: &str = "shards";
-pub(crate) const MAX_SHARD: ByteSize = ByteSize::mb(16);
+pub const SHARDS: &str = "shards";
+/// The most that one may hold.
+pub const MAX_SHARD: ByteSize = ByteSize::mb(16);
 const MAX_DESCRIPTION: usize = 200;
 
 /// The first byte of the SHA-256 of a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Slot(pub(crate) u8);
+pub struct Slot(pub u8);
 
 impl Slot {
-    pub(crate) fn of(name: &PackageName) -> Self {
+    /// The slot of this name.
+    pub fn of(name: &PackageName) -> Self {
         Self(Digest::of(&**name).as_bytes()[0])
     }
 }
 
 /// Each name's releases stay text until they are asked for, so an install parses only its own.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Shard(BTreeMap<PackageName, Box<RawValue>>);
+pub struct Shard(BTreeMap<PackageName, Box<RawValue>>);
 
 /// One published version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Release {
-    pub(crate) version: Version,
-    pub(crate) digest: Digest,
-    pub(crate) size: usize,
-    pub(crate) key: PublicKey,
-    pub(crate) description: String,
-    pub(crate) permissions: Permissions,
-    pub(crate) yanked: bool,
+pub struct Release {
+    /// Its version.
+    pub version: Version,
+    /// The package's digest.
+    pub digest: Digest,
+    /// The size of its file.
+    pub size: usize,
+    /// Its publisher's key.
+    pub key: PublicKey,
+    /// The start of its description.
+    pub description: String,
+    /// What its manifest asks for.
+    pub permissions: Permissions,
+    /// Whether new installs pass over it.
+    pub yanked: bool,
 }
 
 impl Shard {
-    pub(crate) fn path(digest: Digest) -> String {
+    /// A shard's file in its registry.
+    pub fn path(digest: Digest) -> String {
         format!("{SHARDS}/{digest:x}.json")
     }
 
     /// Checks that these are the bytes that the index names, and only then parses them.
-    pub(crate) fn read(bytes: &[u8], digest: Digest) -> Result<Self> {
+    pub fn read(bytes: &[u8], digest: Digest) -> Result<Self> {
         if Digest::of(bytes) != digest {
             return Err(Error::new(
                 Code::BAD_SIGNATURE,
@@ -57,24 +68,27 @@ impl Shard {
         json::read("the index", bytes)
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &PackageName> {
+    /// The names that it has.
+    pub fn names(&self) -> impl Iterator<Item = &PackageName> {
         self.0.keys()
     }
 
     /// In the order of their publication.
-    pub(crate) fn releases(&self, name: &PackageName) -> Result<Vec<Release>> {
+    pub fn releases(&self, name: &PackageName) -> Result<Vec<Release>> {
         self.0.get(name).map_or(Ok(Vec::new()), |releases| {
             json::read(&format!("the index's entry for {name}"), releases.get().as_bytes())
         })
     }
 
-    pub(crate) fn set_releases(&mut self, name: &PackageName, releases: &[Release]) {
+    /// Replaces a name's releases.
+    pub fn set_releases(&mut self, name: &PackageName, releases: &[Release]) {
         self.0.insert(name.clone(), json::write(&releases));
     }
 }
 
 impl Release {
-    pub(crate) fn of(package: &Verified) -> Self {
+    /// What an index should say of this package.
+    pub fn of(package: &Verified) -> Self {
         let info = package.info();
         Self {
             version: info.version().clone(),
@@ -88,12 +102,12 @@ impl Release {
     }
 
     /// Built from a checked name and version, so that an index cannot point outside its registry.
-    pub(crate) fn path(&self, name: &PackageName) -> String {
+    pub fn path(&self, name: &PackageName) -> String {
         format!("packages/{name}/{}", crate::file_name(name, &self.version))
     }
 
     /// Fails unless `package` is this release of `name`, and all that the index says of it is true.
-    pub(crate) fn require_describes(&self, name: &PackageName, package: &Verified) -> Result<()> {
+    pub fn require_describes(&self, name: &PackageName, package: &Verified) -> Result<()> {
         let (info, actual) = (package.info(), Self::of(package));
         let cause = if (info.name(), info.version()) != (name, &self.version) {
             format!("it holds {info}")
@@ -109,7 +123,8 @@ impl Release {
         Err(self.mismatch(name, &cause))
     }
 
-    pub(crate) fn mismatch(&self, name: &PackageName, cause: &str) -> Error {
+    /// The error for a file that is not this release.
+    pub fn mismatch(&self, name: &PackageName, cause: &str) -> Error {
         Error::new(
             Code::BAD_SIGNATURE,
             format!("the file is not the {name}@{} that the index names: {cause}", self.version),
@@ -119,7 +134,7 @@ impl Release {
 
 #[cfg(test)]
 mod tests {
-    use mpp_runtime::core::{SecretKey, Tool, Unsigned};
+    use mpp_core::{SecretKey, Tool, Unsigned};
 
     use super::*;
 

@@ -4,16 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
-use mpp_runtime::core::{Digest, SecretKey, Signature};
-use mpp_runtime::{Code, Error, PublicKey, Result, Revoked};
+use mpp_core::{Code, Digest, Error, PublicKey, Result, Revoked, SecretKey, Signature};
 use serde::{Deserialize, Serialize};
 
 use crate::json::{self, FORMAT, Header};
 
 /// What a key is used for. One key may do both, and hand on only one.
 #[derive(Clone, Copy)]
-pub(crate) enum Role {
+pub enum Role {
+    /// A key that signs packages.
     Publisher,
+    /// A key that signs an index.
     Registry,
 }
 
@@ -30,8 +31,10 @@ impl Role {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rotation {
     format: u32,
-    pub(crate) from: PublicKey,
-    pub(crate) to: PublicKey,
+    /// The old key, which signed this.
+    pub from: PublicKey,
+    /// The new key.
+    pub to: PublicKey,
     #[serde(with = "json::signature")]
     signature: Signature,
 }
@@ -42,9 +45,10 @@ impl Rotation {
         Self::sign(Role::Publisher, old, new)
     }
 
-    pub(crate) fn sign(role: Role, old: &SecretKey, to: PublicKey) -> Result<Self> {
+    /// Hands this role from `old` to `to`.
+    pub fn sign(role: Role, old: &SecretKey, to: PublicKey) -> Result<Self> {
         let from = old.public();
-        mpp_runtime::refuse_example_key(to)?;
+        mpp_core::refuse_example_key(to)?;
         if from == to {
             return Err(Error::invalid("the new key is the old one"));
         }
@@ -82,7 +86,7 @@ impl fmt::Display for Rotation {
 /// Every key from which signed rotations lead to `key`.
 ///
 /// A revoked key's rotation counts for nothing, since whoever stole the key could have signed it.
-pub(crate) fn former_keys(
+pub fn former_keys(
     rotations: &[Rotation],
     role: Role,
     key: PublicKey,
@@ -105,7 +109,7 @@ pub(crate) fn former_keys(
 }
 
 /// Adds a rotation to a list in which no key has two successors, and no retired key comes back.
-pub(crate) fn append(rotations: &mut Vec<Rotation>, new: Rotation) -> Result<()> {
+pub fn append(rotations: &mut Vec<Rotation>, new: Rotation) -> Result<()> {
     if !rotations.contains(&new) {
         require_current(rotations, new.from)?;
         require_current(rotations, new.to)?;
@@ -115,7 +119,7 @@ pub(crate) fn append(rotations: &mut Vec<Rotation>, new: Rotation) -> Result<()>
 }
 
 /// Fails if this key has handed on to another.
-pub(crate) fn require_current(rotations: &[Rotation], key: PublicKey) -> Result<()> {
+pub fn require_current(rotations: &[Rotation], key: PublicKey) -> Result<()> {
     rotations.iter().find(|rotation| rotation.from == key).map_or(
         Ok(()),
         |Rotation { to, .. }| {
