@@ -42,7 +42,7 @@ def main() -> None:
     table(["A trivial script", "MPP", "Starting `node`", "Faster by", "Goal"], rows)
     chart("A trivial script, beside starting node", node / warm)
     rows = [
-        ["The four definitions, as JSON", f"{len(tokenizer.encode(listed).ids)} tokens", "≤ 500"],
+        ["The four definitions, as JSON", f"{len(tokenizer.compile().encode(listed).ids)} tokens", "≤ 500"],
         ["`tools_search`", f"{search:.1f} ms", ""],
     ]
     table([f"With {TOOLS} packages installed", "MPP", "Goal"], rows)

@@ -18,7 +18,7 @@ fn pages(set: Set) -> Option<Vec<Page>> {
     let skip = |error: &std::io::Error| {
         assert!(std::env::var_os("CI").is_none(), "CI needs the corpus: {error}");
         // The test runner would swallow `eprintln!`.
-        writeln!(stderr(), "skipped, for want of the corpus: {error}").unwrap();
+        let _ = writeln!(stderr(), "skipped, for want of the corpus: {error}");
     };
     set.load().inspect_err(skip).ok()
 }

@@ -95,8 +95,16 @@ struct Trail<'a> {
 impl Trail<'_> {
     async fn run(&mut self) -> Result<Envelope> {
         let (shared, options) = (&self.runtime.0, &self.call.options);
+        shared.sandboxes.warm_up();
         let callable = self.callable.insert(find(self.runtime, self.call).await?);
         check_reach(callable, self.call).map_err(|error| self.ledger.note(None, error))?;
+        let prepare = |callable: &Callable| {
+            shared.sandboxes.prepare(&callable.loaded.admitted.package, options.progress.clone())
+        };
+        // A first call's code loads while its schema compiles. One that must ask may find another package after.
+        let is_first = !callable.loaded.code.initialized();
+        let loading =
+            (is_first && callable.grant().approval() == Approval::Allow).then(|| prepare(callable));
         let unwrapped = check_input(callable, self.call)?;
         let input = unwrapped.as_ref().unwrap_or(&self.call.input);
 
@@ -117,9 +125,8 @@ impl Trail<'_> {
         }
 
         let (loaded, tool) = (&callable.loaded, callable.tool());
-        let prepare =
-            || shared.sandboxes.prepare(&loaded.admitted.package, options.progress.clone());
-        let code = loaded.code.get_or_try_init(prepare).await?;
+        let code =
+            loaded.code.get_or_try_init(|| loading.unwrap_or_else(|| prepare(callable))).await?;
         let context = Context::new(
             self.runtime.clone(),
             callable.clone(),

@@ -279,10 +279,11 @@ pub(crate) fn known_name(name: &str) -> Result<PackageName> {
     })
 }
 
-/// Runs file or compiler work off the threads that calls share.
-pub(crate) async fn blocking<T: Send + 'static>(
+/// Starts file or compiler work, off the threads that calls share.
+pub(crate) fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let done = tokio::task::spawn_blocking(work).await;
-    done.unwrap_or_else(|error| Err(Error::new(Code::CRASHED, format!("the host failed: {error}"))))
+) -> impl Future<Output = Result<T>> {
+    let failed = |error| Err(Error::new(Code::CRASHED, format!("the host failed: {error}")));
+    let task = tokio::task::spawn_blocking(work);
+    async move { task.await.unwrap_or_else(failed) }
 }

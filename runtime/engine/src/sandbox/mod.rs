@@ -43,14 +43,28 @@ impl Sandboxes {
         Self { cache, running, waiting, machine: OnceLock::new(), prepared: Mutex::default() }
     }
 
+    /// Starts Wasmtime on another thread, while the first package is still being verified.
+    pub(crate) fn warm_up(self: &Arc<Self>) {
+        if self.machine.get().is_none() {
+            let this = Arc::clone(self);
+            tokio::task::spawn_blocking(move || this.machine());
+        }
+    }
+
     /// The package's code, linked and ready to instantiate: from memory, the cache or the compiler.
-    pub(crate) async fn prepare(
+    ///
+    /// The work starts at once, before the future is polled.
+    pub(crate) fn prepare(
         self: &Arc<Self>,
         package: &Arc<Verified>,
         listener: Option<Listener>,
-    ) -> Result<Arc<Prepared>> {
+    ) -> impl Future<Output = Result<Arc<Prepared>>> + use<> {
         let (this, package) = (Arc::clone(self), Arc::clone(package));
-        blocking(move || this.prepare_now(&package, listener)).await
+        blocking(move || this.prepare_now(&package, listener))
+    }
+
+    fn machine(&self) -> Result<Arc<Machine>> {
+        self.machine.get_or_init(|| Machine::new(self.running, self.waiting).map(Arc::new)).clone()
     }
 
     fn prepare_now(&self, package: &Verified, listener: Option<Listener>) -> Result<Arc<Prepared>> {
@@ -60,10 +74,7 @@ impl Sandboxes {
         if let Some(prepared) = &*entry {
             return Ok(Arc::clone(prepared));
         }
-        let machine = self
-            .machine
-            .get_or_init(|| Machine::new(self.running, self.waiting).map(Arc::new))
-            .clone()?;
+        let machine = self.machine()?;
         let compile = || {
             if let Some(listener) = &listener {
                 listener(Progress {
