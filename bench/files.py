@@ -10,7 +10,7 @@ from common import MPP, Command, once, race, table, user
 PATTERNS = ["fn poll_shutdown", r"unsafe impl<\w+> Sync for \w+Guard"]
 
 
-def compare(name: str, tree: Path) -> list[list[object]]:
+def compare(name: str, tree: Path) -> list[list[str]]:
     env, rows = user(), []
     Path(env["MPP_HOME"], "config.toml").write_text(f'packages.files.folders.work = "{tree}"')
     once([MPP, "install", "files", "--yes"], env)

@@ -55,7 +55,7 @@ def pages(env: Env, peer_env: Env, urls: Sequence[str]) -> None:
     rows = [
         ["Pages a second", f"{rate:.0f}", f"{peer_rate:.1f}", f"{rate / peer_rate:.0f} ×", "≥ 50 ×"],
         ["Peak memory", f"{mb:.0f} MB", f"{peer_mb:.0f} MB", f"{mb / peer_mb:.2f} ×", "≤ 0.5 ×"],
-        ["Pages read without error", read, peer_read, "", len(urls)],
+        ["Pages read without error", str(read), str(peer_read), "", str(len(urls))],
     ]
     table(["Corpus pages, one at a time", "MPP", "mcp-server-fetch", "Ratio", "Goal"], rows)
     chart("Pages over MCP, beside mcp-server-fetch", rate / peer_rate)
