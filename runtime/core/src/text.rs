@@ -21,7 +21,10 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
 pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        Error::invalid(format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+        let number = before.matches('\n').count();
+        let has_false_space = text.lines().nth(number).is_some_and(|line| line.contains('\u{a0}'));
+        let unseen = if has_false_space { " (the line has a no-break space)" } else { "" };
+        Error::invalid(format!("line {}: {}{unseen}", number + 1, error.message()))
     })
 }
 
@@ -66,6 +69,13 @@ mod tests {
             "a\\u001b[2J\\u009b\\u000d\\u202eé\n\tb"
         );
         assert_eq!(one_line("a\n✓ b"), "a\\u000a✓ b");
+    }
+
+    #[test]
+    fn a_space_that_only_looks_like_one_is_named() {
+        let cause = |text| from_toml::<toml::Table>(text).unwrap_err().message;
+        assert!(cause("a = 1\nb\u{a0}= 2").ends_with("(the line has a no-break space)"));
+        assert!(!cause("a = '\u{a0}'\nb").contains("no-break"));
     }
 
     #[test]

@@ -41,7 +41,7 @@ impl Daemon {
         Self::start("docker-registry", &["serve", "config"], |port| {
             let mut config = json!({
                 "version": "0.1",
-                "log": { "level": "fatal", "accesslog": { "disabled": true } },
+                "log": { "level": "error", "accesslog": { "disabled": true } },
                 "storage": { "filesystem": { "rootdirectory": "storage" } },
                 "http": { "addr": format!("127.0.0.1:{port}") },
             });
