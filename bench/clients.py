@@ -59,7 +59,7 @@ class Stdio:
         result: Json = json.loads(self.output.readline())["result"]
         return result
 
-    def call(self, name: str, **arguments: object) -> Json:
+    def call(self, name: str, /, **arguments: object) -> Json:
         return self.ask("tools/call", {"name": name, "arguments": arguments})
 
 

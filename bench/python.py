@@ -5,8 +5,8 @@ import statistics
 import time
 from collections.abc import Callable
 
-import extism
 from common import chart, install_echoes, table, user
+from extism.extism import CompiledPlugin, Plugin
 from mpp import Call, Runtime
 
 # Returns at once, so that Extism's figure is its own cost and nothing else.
@@ -34,10 +34,10 @@ def installed_no_op() -> Runtime:
 
 
 def no_op(runtime: Runtime) -> None:
-    compiled = extism.CompiledPlugin(EXTISM_NO_OP, wasi=True)
+    compiled = CompiledPlugin(EXTISM_NO_OP, wasi=True)
 
     def in_extism() -> None:
-        with extism.Plugin(compiled) as plugin:
+        with Plugin(compiled) as plugin:
             plugin.call("run", b"{}")
 
     async def awaited() -> None:
