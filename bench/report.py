@@ -29,7 +29,7 @@ def draw(bars: list[tuple[str, float]]) -> None:
     cases, ratios = zip(*sorted(bars, key=lambda bar: bar[1]), strict=True)
     drawn = axes.barh(cases, [ratio - 1 for ratio in ratios], left=1, color="#2a6f97")
     axes.bar_label(drawn, [f"{ratio:.{int(ratio < 10)}f} ×" for ratio in ratios], padding=3)
-    axes.set(xscale="log", xlim=(min(1, *ratios), 2 * max(ratios)), xlabel="Times faster than the peer")
+    axes.set(xscale="log", xlim=(min(1, *ratios) / 2, 2 * max(ratios)), xlabel="Times faster than the peer")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(PAGE.with_suffix(".svg"), metadata={"Date": None, "Creator": None})
 

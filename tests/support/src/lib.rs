@@ -26,9 +26,10 @@ pub fn repository() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
 }
 
-/// The folder of the running test's profile, such as `target/release`.
+/// The folder of the running test's or benchmark's profile, such as `target/release`.
 pub fn profile_dir() -> PathBuf {
-    std::env::current_exe().unwrap().ancestors().nth(2).unwrap().into()
+    let program = std::env::current_exe().unwrap();
+    program.ancestors().skip(1).find(|folder| !folder.ends_with("deps")).unwrap().into()
 }
 
 /// Where the servers run, so that tests need not be async and a busy test does not stall them.
