@@ -74,7 +74,11 @@ impl Hosts {
                     && label.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
             })
         };
-        match (Self::one(&Host::parse(below.unwrap_or(text)).ok()?), below) {
+        // With two closing dots an address would pass for a name, and then match nothing.
+        let host = Host::parse(below.unwrap_or(text))
+            .ok()
+            .filter(|host| !host.to_string().ends_with(".."))?;
+        match (Self::one(&host), below) {
             (Self::Name(name), _) if !name_is_plain(&name) => None,
             (Self::Name(name), Some(_)) => Some(Self::Below(format!(".{name}"))),
             (_, Some(_)) => None,

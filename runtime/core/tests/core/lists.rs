@@ -52,7 +52,7 @@ fn patterns_match_as_the_manual_says() {
 #[test]
 fn a_pattern_that_would_match_nothing_is_an_error() {
     let bad = "https://a.example a.example/x *a.example a.*.example *.1.2.3.4 a..example \
-               a.example: a.example:70000 ::1 10.0.0.0/8 *. a,b";
+               a.example: a.example:70000 ::1 10.0.0.0/8 *. a,b 10.0.0.1.. 1。。";
     for text in bad.split(' ').chain([""]) {
         assert!(text.parse::<HostPattern>().is_err(), "{text:?}");
     }

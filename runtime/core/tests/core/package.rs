@@ -141,6 +141,27 @@ fn a_later_format_is_named() {
     let format = bytes.windows(12).position(|tag| tag == b"mpp-package ").unwrap() + 12;
     bytes[format..][..4].copy_from_slice(b"0002");
     assert!(refusal(sign_again(bytes)).message.contains("format \"0002\""));
+
+    let mut damaged = sample();
+    *damaged.last_mut().unwrap() = b'!';
+    assert!(refusal(damaged).message.contains("not a whole package"));
+}
+
+#[test]
+fn the_block_carries_the_manifests_label_for_its_key() {
+    assert_eq!(package("[signing]\nkey_id = 'tides'", &tools()).info().key_id, "tides");
+}
+
+#[test]
+fn two_entries_cannot_share_a_name() {
+    let good = manifest("");
+    let mut bytes =
+        archive(&[("mpp.toml", good.as_bytes()), ("component.wasm", b"a"), ("mpp.tomX", b"")]);
+    while let Some(at) = bytes.windows(8).position(|name| name == b"mpp.tomX") {
+        bytes[at + 7] = b'l';
+    }
+    let error = refusal(sign_again(bytes));
+    assert!(error.message.contains("holds more than a package does"), "{error}");
 }
 
 #[test]

@@ -59,6 +59,16 @@ fn a_mistake_is_named_with_its_line() {
 }
 
 #[test]
+fn a_database_is_postgresql_and_its_password_is_never_shown() {
+    let policy = |url: &str| format!("database.url = '{url}'").parse::<Policy>();
+    let url = "postgres://me:word@db.example/mpp";
+    let database = policy(url).unwrap().database;
+    assert_eq!(database.url(), Some(url));
+    assert!(format!("{database:?}").contains("postgres://…"));
+    assert!(!policy("mysql://me:word@db.example").unwrap_err().message.contains("me:word"));
+}
+
+#[test]
 fn an_error_does_not_quote_a_password() {
     let error = "[network]\nproxy = http://me:hunter2@proxy.example".parse::<Policy>().unwrap_err();
     assert!(!error.message.contains("hunter2"), "{error}");

@@ -141,3 +141,10 @@ fn a_strict_csp_refuses_code() {
         assert!(allowed(response(&open, &[("content-type", kind)])));
     }
 }
+
+#[test]
+fn ordinary_types_need_no_wider_mode() {
+    let grant = in_mode("fetch-only", "");
+    assert!(allowed(request(&grant, "GET", URL, &[("accept", "text/html")])));
+    assert!(allowed(response(&grant, &[("content-type", "text/html")])));
+}

@@ -22,6 +22,17 @@ fn redactor() -> Redactor {
 }
 
 #[test]
+fn only_what_could_begin_a_secret_is_held_back_and_one_that_starts_another_hides_both() {
+    let (usage, origin) =
+        (SecretUse { header: "X-Key".into(), scheme: None }, ORIGIN.parse().unwrap());
+    let secrets = ["tide", "tidemark"].map(|value| Secret::new(&usage, &origin, value).unwrap());
+    let attached = Secret::attach(&secrets, &Method::GET, &origin, &mut HeaderMap::new());
+    let mut redactor = attached.unwrap().unwrap();
+    assert_eq!(redactor.push(b"a tidemar"), b"a ");
+    assert_eq!([redactor.push(b"k"), redactor.finish()].concat(), b"[redacted]");
+}
+
+#[test]
 fn a_secret_goes_to_its_origin_alone() {
     for (url, expected) in [
         ("https://A.example:443/path", Some("Basic bWU6d29yZA==")),
