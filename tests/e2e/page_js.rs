@@ -7,10 +7,10 @@ use std::process::Command;
 use mpp_test_support::{Mpp, Site, reply, repository};
 use serde_json::{Value, json};
 
+use crate::net_guarded::with_builtin;
+
 fn installed(sites: &[&Site]) -> Mpp {
-    let mpp = Mpp::reaching(sites);
-    mpp.ok(&["install", "page-js", "--yes"]);
-    mpp
+    with_builtin("page-js", sites)
 }
 
 fn serve(site: &Site, path: &str, kind: &'static str, body: impl Into<bytes::Bytes>) -> String {

@@ -1,7 +1,7 @@
 //! The arguments of the server's own tools.
 
 use mpp_runtime::{Error, Result};
-use rmcp::model::{ErrorData, JsonObject, object};
+use rmcp::model::{JsonObject, object};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -15,8 +15,4 @@ pub(crate) fn schema(properties: Value, required: &[&str]) -> JsonObject {
 pub(crate) fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
     serde_json::from_value(arguments.into())
         .map_err(|error| Error::invalid(format!("input: {:.200}", error.to_string())))
-}
-
-pub(crate) fn no_such_tool(name: &str) -> ErrorData {
-    ErrorData::invalid_params(format!("there is no tool {name:.64}"), None)
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use mpp_runtime::{Code, Envelope, Error};
-use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, ErrorData, JsonObject};
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
@@ -31,6 +31,16 @@ pub fn render(Envelope { result, meta }: Envelope) -> CallToolResult {
     let envelope = [("status", status.into()), (key, value), ("meta", meta.into())];
     result.structured_content = Some(envelope.into_iter().collect());
     result
+}
+
+/// A failure is a tool's result. Only a name that is not offered, and so has no answer, is the protocol's error.
+pub(crate) fn respond(
+    name: &str,
+    answer: Result<Option<CallToolResponse>, Error>,
+) -> Result<CallToolResponse, ErrorData> {
+    answer
+        .unwrap_or_else(|error| Some(render(error.into()).into()))
+        .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {name:.64}"), None))
 }
 
 /// The envelope of one of the server's own tools.

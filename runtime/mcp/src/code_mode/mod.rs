@@ -12,10 +12,10 @@ use rmcp::model::{CallToolResponse, ErrorData, JsonObject, Tool};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::arguments::{no_such_tool, parse, schema};
+use crate::arguments::{parse, schema};
 use crate::cell::PATIENCE;
 use crate::installed::annotations;
-use crate::render::success_with;
+use crate::render::{respond, success_with};
 use crate::{Request, Selection, ToolSet, render};
 
 /// `tools_search`, `exec_read`, `exec` and `wait`.
@@ -96,10 +96,7 @@ impl ToolSet for CodeMode {
         arguments: JsonObject,
         request: &Request,
     ) -> Result<CallToolResponse, ErrorData> {
-        let response = self.answer(name, arguments, request).await;
-        response
-            .unwrap_or_else(|error| Some(render(error.into()).into()))
-            .ok_or_else(|| no_such_tool(name))
+        respond(name, self.answer(name, arguments, request).await)
     }
 }
 

@@ -16,7 +16,7 @@ use rmcp::model::{CallToolResponse, ErrorData, JsonObject, Tool};
 
 pub(crate) use self::definition::annotations;
 use self::definition::definition;
-use crate::arguments::no_such_tool;
+use crate::render::respond;
 use crate::{Build, Request, Selection, ToolSet, render};
 
 /// The tools of a runtime's packages, as they are at each request.
@@ -122,8 +122,6 @@ impl ToolSet for Installed {
                 other => other.map(|_| None),
             },
         };
-        response
-            .unwrap_or_else(|error| Some(render(error.into()).into()))
-            .ok_or_else(|| no_such_tool(name))
+        respond(name, response)
     }
 }
